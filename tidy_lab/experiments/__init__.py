@@ -1,0 +1,1 @@
+"""Replays, comparisons, sweeps and their statistics."""

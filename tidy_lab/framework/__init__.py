@@ -1,0 +1,1 @@
+"""The parts of the paper, as plain functions on arrays."""

@@ -1,0 +1,1 @@
+"""Panels of reports, and where they come from: simulation, files and data sets."""

@@ -1,0 +1,1 @@
+"""The strategy protocol, and one module per strategy."""
