@@ -1,0 +1,68 @@
+"""The model tree as a scikit-learn estimator."""
+
+from collections.abc import Iterable
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import BaseEstimator, RegressorMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from tidy_lab.checks import check_names
+from tidy_lab.framework.arrays import Floats
+from tidy_lab.framework.model_tree.tree import fit_tree
+
+
+class M5Regressor(RegressorMixin, BaseEstimator):
+    """Quinlan's M5 model tree. With its defaults it predicts what Weka's M5P predicts.
+
+    Parameters
+    ----------
+    max_depth : int or None
+        The most tests on the way to a leaf. None sets no limit.
+    smoothing : float
+        How many rows a parent's model counts for when it is blended with its child's. 0 turns smoothing off.
+    prune : bool
+        Whether a subtree gives way to one linear model that is expected to do as well.
+
+    Attributes
+    ----------
+    tree_ : ModelTree
+        The fitted tree.
+    feature_importances_ : array
+        Each feature's share of the variance that the tree explains.
+    """
+
+    def __init__(self, *, max_depth: int | None = None, smoothing: float = 15.0, prune: bool = True) -> None:
+        self.max_depth = max_depth
+        self.smoothing = smoothing
+        self.prune = prune
+
+    def __new__(cls, *args: object, **parameters: object) -> Self:
+        if cls is M5Regressor:
+            check_names(cls.__name__, parameters, cls._get_param_names())
+        return super().__new__(cls)
+
+    def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
+        """Learn the tree. NaN in X is a missing value, for which the column's mean stands in."""
+        X, y = validate_data(self, X, y, dtype=np.float64, ensure_all_finite="allow-nan", y_numeric=True)
+        self.tree_ = fit_tree(X, y, max_depth=self.max_depth, smoothing=self.smoothing, prune=self.prune)
+        self.feature_importances_ = self.tree_.feature_importances
+        return self
+
+    def predict(self, X: ArrayLike) -> Floats:
+        """One prediction per row. The leaves are linear, so it can lie outside the range of the training targets."""
+        check_is_fitted(self)
+        return self.tree_.predict(validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan", reset=False))
+
+    def to_text(self, feature_names: Iterable[object] | None = None, max_depth: int | None = None) -> str:
+        """The tree as nested rules. The names default to the columns of the DataFrame that it was fitted on."""
+        check_is_fitted(self)
+        names = getattr(self, "feature_names_in_", None) if feature_names is None else feature_names
+        return self.tree_.to_text(names, max_depth)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
