@@ -1,0 +1,1 @@
+"""The answer keys, one module per lesson. Reading on spoils the exercises."""

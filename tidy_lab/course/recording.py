@@ -1,0 +1,27 @@
+"""How a notebook hands its tables to the batch that runs it."""
+
+import os
+import re
+from pathlib import Path
+
+import pandas as pd
+
+from tidy_lab.text import write_csv
+
+FOLDER_VARIABLE = "TIDY_LAB_TABLES"
+
+
+def record(name: str, table: pd.DataFrame) -> None:
+    """Save the table as NAME.csv when `tidy-lab run` executes the notebook; otherwise do nothing.
+
+    A named index becomes a column, and several levels of column names are joined with underscores.
+    """
+    if not re.fullmatch(r"\w[\w-]*", name):
+        raise ValueError(f"A table's name may hold only letters, digits, _ and -, not {name!r}.")
+    if folder := os.environ.get(FOLDER_VARIABLE):
+        table = pd.DataFrame(table)
+        only_row_numbers = table.index.names == [None] and pd.api.types.is_integer_dtype(table.index)
+        table = table.reset_index(drop=only_row_numbers)
+        if table.columns.nlevels > 1:
+            table.columns = ["_".join(map(str, levels)).rstrip("_") for levels in table.columns]
+        write_csv(table, Path(folder) / f"{name}.csv")
