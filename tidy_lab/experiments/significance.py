@@ -1,0 +1,52 @@
+"""The paper's Figures 4 and 6: DBS against each baseline, by budget and band of shares."""
+
+import numpy as np
+import pandas as pd
+
+from tidy_lab.bundle import DATA
+from tidy_lab.checks import check_choice
+from tidy_lab.experiments.statistics import anova, tukey
+
+BANDS = {"low": (0.0, 0.3), "medium": (0.3, 0.6), "high": (0.6, 0.9)}
+BASELINES = ["OBS", "RBS", "MBS"]
+KEYS = ["experiment", "budget", "band", "baseline"]
+LEVEL = 0.05
+
+
+def in_band(results: pd.DataFrame, band: str) -> pd.DataFrame:
+    """The rows whose share lies in a band. As in the paper, neighbouring bands share an end."""
+    check_choice("band", band, BANDS)
+    return results[results["share"].round(9).between(*BANDS[band])]
+
+
+def band_tests(results: pd.DataFrame, unit: str = "share") -> pd.DataFrame:
+    """One row per experiment, budget, band and baseline. `gain` is the baseline's mean error less that of DBS.
+
+    One observation is the mean error at one share or, with `unit="run"`, the error of one run.
+    """
+    check_choice("unit", unit, ["share", "run"])
+    methods = results[results["strategy"].isin(["DBS", *BASELINES])]
+    observation = ["share"] if unit == "share" else ["share", "seed"]
+    rows = []
+    for (experiment, budget), runs in methods.groupby(["experiment", "budget"], sort=False):
+        for band in BANDS:
+            errors = in_band(runs, band).pivot_table("mae", observation, "strategy")
+            samples, gains = dict(errors.items()), errors.mean() - errors["DBS"].mean()
+            anova_p, tukey_p = anova(samples), tukey(samples, against="DBS")
+            rows += [(experiment, budget, band, b, gains[b], anova_p, tukey_p[b]) for b in BASELINES if b in samples]
+    tests = pd.DataFrame(rows, columns=[*KEYS, "gain", "anova_p", "tukey_p"])
+    return tests.assign(significant=tests["tukey_p"] < LEVEL)
+
+
+def published() -> pd.DataFrame:
+    """The paper's 54 comparisons, like `band_tests`. Its "24%" is a gain of 0.24; it prints only significant gains."""
+    paper = pd.read_csv(DATA / "published.csv")
+    gain = paper.pop("dbs_gain_percent") / 100
+    return paper.assign(gain=gain, significant=gain.notna())
+
+
+def beside_published(tests: pd.DataFrame) -> pd.DataFrame:
+    """`band_tests` with the paper's columns beside them, prefixed `paper_`. `same_sign` is NA where it gives no gain."""
+    both = published().set_index(KEYS).add_prefix("paper_").reset_index().merge(tests, on=KEYS)
+    same_sign = np.sign(both["gain"]) == np.sign(both["paper_gain"])
+    return both.assign(same_sign=same_sign.astype("boolean").where(both["paper_significant"]))
