@@ -1,6 +1,5 @@
 """The one loop behind `replay` and `Monitor`. It works on source numbers, and holds a strategy to the rules."""
 
-import copy
 import math
 from typing import Any, NamedTuple
 
@@ -55,7 +54,7 @@ class Loop:
         check_strategy(strategy)
         check_positive("budget", budget)
         check_count("seed", seed, low=0)
-        self.strategy, self.budget, self.seed = copy.deepcopy(strategy), float(budget), int(seed)
+        self.strategy, self.budget, self.seed = strategy.working_copy(), float(budget), int(seed)
         self._intervals = ConformalWidth()
         self._n_rounds = 0
 

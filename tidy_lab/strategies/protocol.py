@@ -1,5 +1,6 @@
 """What a strategy is given, and what it must do."""
 
+import copy
 import inspect
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
@@ -82,6 +83,7 @@ class Strategy(ABC):
     """
 
     _arguments: tuple[tuple[Any, ...], dict[str, Any]]
+    _has_played = False
 
     def __new__(cls, *args: Any, **kwargs: Any) -> Self:
         if kwargs and not any(p.kind is p.VAR_KEYWORD for p in _signature(cls).parameters.values()):
@@ -121,6 +123,12 @@ class Strategy(ABC):
     def with_parameters(self, **changes: Any) -> Self:
         """A new strategy like this one, but for the changes."""
         return type(self)(**(self.parameters() | changes))
+
+    def working_copy(self) -> Self:
+        """The copy for one run. What a strategy learnt in another run, about other source numbers, is left behind."""
+        working = copy.deepcopy(self.with_parameters() if self._has_played else self)
+        working._has_played = True
+        return working
 
     def __repr__(self) -> str:
         defaults = {name: p.default for name, p in _signature(type(self)).parameters.items()}
