@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from tidy_lab.framework.arrays import Bools, Floats, Ints
-from tidy_lab.framework.model_tree.compiling import compiled
+from tidy_lab.framework.model_tree.compiling import compiled, compiled_with_fma
 from tidy_lab.framework.model_tree.growing import DEEPEST, LEAF, Grown
 
 RIDGE = 1e-8
@@ -33,12 +33,12 @@ class Regression(NamedTuple):
     system: Floats
 
 
-def fit_models(columns: Floats, y: Floats, tree: Grown, prune: bool) -> tuple[Floats, Floats]:
+def fit_models(tree: Grown, prune: bool) -> tuple[Floats, Floats]:
     """Each node's slopes and intercept, and the sum of squares that each feature explains.
 
     Pruning marks nodes as leaves in `tree`.
     """
-    d = len(columns)
+    d = tree.table.shape[1] - 1
     height = min(DEEPEST, len(tree.size))
     subtrees = Subtrees(
         mean=np.empty((height, d + 1)),
@@ -48,17 +48,15 @@ def fit_models(columns: Floats, y: Floats, tree: Grown, prune: bool) -> tuple[Fl
         error=np.empty(height),
         parameters=np.empty(height, np.int64),
     )
-    regression = Regression(np.empty(d, np.int64), np.empty(d), np.empty((d + 1, d + 1)))
+    regression = Regression(np.empty(d, np.uint32), np.empty(d), np.empty((d + 1, d + 1)))
     models = np.zeros((len(tree.size), d + 1))
-    negligible = NEGLIGIBLE_SHARE_OF_ROOT_SD * float(y.std())
-    _fit_models(columns, y, tree, prune, negligible, models, subtrees, regression, np.empty(d + 1))
+    negligible = NEGLIGIBLE_SHARE_OF_ROOT_SD * float(tree.table[:, d].std())
+    _fit_models(tree, prune, negligible, models, subtrees, regression, np.empty(d + 1))
     return models, subtrees.explained[0].copy()
 
 
 @compiled
 def _fit_models(
-    columns: Floats,
-    y: Floats,
     tree: Grown,
     prune: bool,
     negligible: float,
@@ -67,23 +65,23 @@ def _fit_models(
     regression: Regression,
     shift: Floats,
 ) -> None:
-    d, top, stop = len(columns), -1, len(y)
+    """Backwards through the nodes, so that both children are on top of the stack when their parent's turn comes."""
+    d, top, stop = len(shift) - 1, -1, len(tree.table)
     for node in range(len(models) - 1, -1, -1):
         n, feature = tree.size[node], tree.feature[node]
         if feature == LEAF:
             top += 1
-            _summarise_leaf(columns, y, tree.rows[stop - n : stop], subtrees, top, shift)
+            _summarise_leaf(tree.table[stop - n : stop], subtrees, top, shift)
             models[node, d] = subtrees.mean[top, d]
             stop -= n
             continue
         top -= 1
         _join_children(subtrees, top, feature, tree.size[node + 1], n, shift)
         mean, scatter = subtrees.mean[top], subtrees.scatter[top]
-        k, error = _select_model(scatter, n, subtrees.tested[top], regression)
+        k, error = _select_model(scatter, n, subtrees.tested[top], regression, models[node])
         models[node, d] = mean[d]
-        for i in range(k):
-            models[node, regression.features[i]] = regression.slopes[i]
-            models[node, d] -= regression.slopes[i] * mean[regression.features[i]]
+        for j in range(d):
+            models[node, d] -= models[node, j] * mean[j]
 
         as_leaf = _adjusted_error(error, n, k + 1)
         as_subtree = _adjusted_error(subtrees.error[top], n, subtrees.parameters[top])
@@ -100,23 +98,21 @@ def _adjusted_error(squared_error: float, n: int, parameters: int) -> float:
 
 
 @compiled
-def _summarise_leaf(columns: Floats, y: Floats, rows: Ints, subtrees: Subtrees, top: int, shift: Floats) -> None:
-    d, mean, scatter = len(columns), subtrees.mean[top], subtrees.scatter[top]
+def _summarise_leaf(rows: Floats, subtrees: Subtrees, top: int, shift: Floats) -> None:
+    """Welford's running mean and scatter."""
+    d, mean, scatter = len(shift) - 1, subtrees.mean[top], subtrees.scatter[top]
     for a in range(d + 1):
-        first = columns[a] if a < d else y
-        origin, total = first[rows[0]], 0.0
-        for i in range(len(rows)):
-            total += first[rows[i]] - origin
-        mean[a] = origin + total / len(rows)
-        for b in range(a + 1):
-            second = columns[b] if b < d else y
-            total = 0.0
-            for i in range(len(rows)):
-                total += (first[rows[i]] - mean[a]) * (second[rows[i]] - mean[b])
-            scatter[a, b] = total
-        if a < d:
-            subtrees.tested[top, a], subtrees.explained[top, a] = False, 0.0
-    subtrees.error[top], subtrees.parameters[top] = scatter[d, d], 1
+        mean[a] = rows[0, a]
+    for i in range(1, len(rows)):
+        share = 1 / (i + 1)
+        for a in range(d + 1):
+            shift[a] = rows[i, a] - mean[a]
+            mean[a] += share * shift[a]
+            for b in range(a + 1):
+                scatter[a, b] = (scatter[a, b] if i > 1 else 0.0) + (1 - share) * shift[a] * shift[b]
+    for a in range(d):
+        subtrees.tested[top, a], subtrees.explained[top, a] = False, 0.0
+    subtrees.error[top], subtrees.parameters[top] = scatter[d, d] if len(rows) > 1 else 0.0, 1
 
 
 @compiled
@@ -140,8 +136,8 @@ def _join_children(subtrees: Subtrees, top: int, feature: int, n_left: int, n: i
 
 
 @compiled
-def _select_model(scatter: Floats, n: int, tested: Bools, regression: Regression) -> tuple[int, float]:
-    """Regress on the tested features, then drop the unstable and the useless. Gives their count and the error."""
+def _select_model(scatter: Floats, n: int, tested: Bools, regression: Regression, model: Floats) -> tuple[int, float]:
+    """Regress on the tested features, less the unstable and the useless. Gives the number of slopes and the error."""
     features, slopes, _ = regression
     d, k = len(tested), 0
     for feature in range(d):
@@ -154,15 +150,17 @@ def _select_model(scatter: Floats, n: int, tested: Bools, regression: Regression
         if strength <= MAX_STANDARDISED_COEFFICIENT**2 * scatter[d, d]:
             break
         k -= 1
-        features[strongest], features[k] = features[k], features[strongest]
+        features[strongest] = features[k]
 
     full_error, freedom = error, n - k - 1
     while k:
-        features[weakest], features[k - 1] = features[k - 1], features[weakest]
+        for i in range(k):
+            model[features[i]] = slopes[i]
+        dropped, features[weakest] = features[weakest], features[k - 1]
         smaller_error = _regress(scatter, n, k - 1, regression)
         if not (smaller_error - error) * freedom < 2 * full_error:  # Akaike's criterion no longer falls.
-            return k, _regress(scatter, n, k, regression)
-        k, error = k - 1, smaller_error
+            break
+        k, error, model[dropped] = k - 1, smaller_error, 0.0
         weakest = _extremes(scatter, k, regression)[0]
     return k, error
 
@@ -181,7 +179,7 @@ def _extremes(scatter: Floats, k: int, regression: Regression) -> tuple[int, int
     return weakest, strongest, most
 
 
-@compiled
+@compiled_with_fma
 def _regress(scatter: Floats, n: int, k: int, regression: Regression) -> float:
     """Ridge regression on the first k features, by Gaussian elimination. Fills the slopes; gives the squared error."""
     features, slopes, system = regression

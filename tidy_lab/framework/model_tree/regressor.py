@@ -1,6 +1,7 @@
 """The model tree as a scikit-learn estimator."""
 
 from collections.abc import Iterable
+from functools import wraps
 from typing import Self
 
 import numpy as np
@@ -12,6 +13,8 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from tidy_lab.checks import check_names
 from tidy_lab.framework.arrays import Floats
 from tidy_lab.framework.model_tree.tree import fit_tree
+
+_AS_FLOATS = {"dtype": np.float64, "ensure_all_finite": "allow-nan"}
 
 
 class M5Regressor(RegressorMixin, BaseEstimator):
@@ -39,14 +42,17 @@ class M5Regressor(RegressorMixin, BaseEstimator):
         self.smoothing = smoothing
         self.prune = prune
 
+    @wraps(__init__)  # scikit-learn reads the parameters from the signature.
     def __new__(cls, *args: object, **parameters: object) -> Self:
-        if cls is M5Regressor:
+        if parameters and cls is M5Regressor:
             check_names(cls.__name__, parameters, cls._get_param_names())
         return super().__new__(cls)
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         """Learn the tree. NaN in X is a missing value, for which the column's mean stands in."""
-        X, y = validate_data(self, X, y, dtype=np.float64, ensure_all_finite="allow-nan", y_numeric=True)
+        X, y = validate_data(
+            self, X, y, skip_check_array=_is_plain(X, 2) and _is_plain(y, 1), y_numeric=True, **_AS_FLOATS
+        )
         self.tree_ = fit_tree(X, y, max_depth=self.max_depth, smoothing=self.smoothing, prune=self.prune)
         self.feature_importances_ = self.tree_.feature_importances
         return self
@@ -54,7 +60,7 @@ class M5Regressor(RegressorMixin, BaseEstimator):
     def predict(self, X: ArrayLike) -> Floats:
         """One prediction per row. The leaves are linear, so it can lie outside the range of the training targets."""
         check_is_fitted(self)
-        return self.tree_.predict(validate_data(self, X, dtype=np.float64, ensure_all_finite="allow-nan", reset=False))
+        return self.tree_.predict(validate_data(self, X, skip_check_array=_is_plain(X, 2), reset=False, **_AS_FLOATS))
 
     def to_text(self, feature_names: Iterable[object] | None = None, max_depth: int | None = None) -> str:
         """The tree as nested rules. The names default to the columns of the DataFrame that it was fitted on."""
@@ -66,3 +72,8 @@ class M5Regressor(RegressorMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
+
+
+def _is_plain(values: ArrayLike, ndim: int) -> bool:
+    """The tree checks an array of floats itself, in a fraction of the time that scikit-learn takes."""
+    return type(values) is np.ndarray and values.dtype == np.float64 and values.ndim == ndim and values.size > 0

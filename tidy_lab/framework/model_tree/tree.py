@@ -48,6 +48,8 @@ class ModelTree:
         predictions = np.empty(len(X))
         block, nodes = np.empty((BLOCK, X.shape[1])), np.empty(BLOCK, np.uint32)
         _predict(X, self.feature, self.threshold, self.left, self.models, self.means, block, nodes, predictions)
+        if not np.isfinite(predictions).all():
+            _refuse_huge(X)
         return predictions
 
     @property
@@ -121,9 +123,9 @@ def fit_tree(
         check_count("max_depth", max_depth, low=0)
     check_number("smoothing", smoothing)
     check_choice("prune", prune, (True, False))
-    columns, means, y = _training_set(X, y)
-    grown = grow(columns, y, DEEPEST if max_depth is None else min(int(max_depth), DEEPEST))
-    models, explained = fit_models(columns, y, grown, bool(prune))
+    table, means = _training_set(X, y)
+    grown = grow(table, DEEPEST if max_depth is None else min(int(max_depth), DEEPEST))
+    models, explained = fit_models(grown, bool(prune))
     kept, left, smoothed = smooth(grown, models, float(smoothing))
     feature, explained = grown.feature[kept], np.maximum(explained, 0)
     return ModelTree(
@@ -139,31 +141,40 @@ def fit_tree(
 
 def best_split(X: ArrayLike, y: ArrayLike) -> Split | None:
     """The split that the tree makes of these rows, or None if it makes them a leaf."""
-    columns, _, y = _training_set(X, y)
-    root = grow(columns, y, max_depth=1)
+    table, _ = _training_set(X, y)
+    root = grow(table, max_depth=1)
     if root.feature[0] == LEAF:
         return None
     return Split(int(root.feature[0]), float(root.threshold[0]), float(root.gain[0]))
 
 
-def _training_set(X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats, Floats]:
-    """One row per feature, with its mean in place of missing values; those means; and the targets."""
-    X, y = np.asarray(X, dtype=float), np.array(y, dtype=float)
+def _training_set(X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
+    """X and y side by side, with each feature's mean in place of its missing values; and those means."""
+    X, y = np.asarray(X, dtype=float), np.asarray(y, dtype=float)
     if X.ndim != 2 or y.shape != X.shape[:1] or not len(y):
         raise ValueError(f"X must be a table with rows and y one number per row, but they are {X.shape} and {y.shape}.")
     if not np.abs(y).max() <= LARGEST:
         row = np.argmin(np.abs(y) <= LARGEST)
         raise ValueError(f"y must hold numbers within ±{LARGEST:g}, but row {row} is {y[row]}.")
-    columns = np.array(X.T, order="C")
-    if not -LARGEST <= columns.min(initial=0) <= columns.max(initial=0) <= LARGEST:
-        for row, column in np.argwhere(np.abs(X) > LARGEST)[:1]:
-            raise ValueError(
-                f"X must hold NaN or numbers within ±{LARGEST:g}, but row {row}, column {column} is {X[row, column]}."
-            )
-        missing = np.isnan(columns)
-        means = np.nansum(columns, axis=1) / np.maximum(len(y) - missing.sum(axis=1), 1)
-        return np.where(missing, means[:, None], columns), means, y
-    return columns, columns.sum(axis=1) / len(y), y
+    table, means = np.empty((len(y), X.shape[1] + 1)), np.empty(X.shape[1])
+    table[:, -1] = y
+    for feature, values in enumerate(map(np.ascontiguousarray, X.T)):
+        if np.abs(values).max() <= LARGEST:
+            table[:, feature], means[feature] = values, values.sum() / len(y)
+        else:
+            _refuse_huge(X)
+            missing = np.isnan(values)
+            means[feature] = 0 if missing.all() else values[~missing].mean()
+            table[:, feature] = np.where(missing, means[feature], values)
+    return table, means
+
+
+def _refuse_huge(X: Floats) -> None:
+    if (huge := np.abs(X) > LARGEST).any():
+        row, column = np.argwhere(huge)[0]
+        raise ValueError(
+            f"X must hold NaN or numbers within ±{LARGEST:g}, but row {row}, column {column} is {X[row, column]}."
+        )
 
 
 @compiled
