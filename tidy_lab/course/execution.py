@@ -1,9 +1,9 @@
 """Executes one notebook with papermill, in a kernel of this interpreter."""
 
-import math
+import logging
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from threading import Event
@@ -13,10 +13,13 @@ import nbformat
 import papermill
 from jupyter_client.kernelspec import KernelSpecManager
 from jupyter_client.manager import AsyncKernelManager
-from nbclient.exceptions import CellTimeoutError, DeadKernelError
+from nbclient.exceptions import DeadKernelError
 from nbformat import NotebookNode
 from papermill.clientwrap import PapermillNotebookClient
 from papermill.engines import Engine, papermill_engines
+
+TIME_LIMIT = 3600
+_QUIET = logging.Logger(__name__, logging.CRITICAL)  # the client would log each failure as well as raise it
 
 
 class NotebookFailed(Exception):
@@ -29,11 +32,17 @@ def execute(
     parameters: Mapping[str, Any] | None = None,
     *,
     cwd: Path,
-    timeout: float = 3600,
+    timeout: float = TIME_LIMIT,
     environment: Mapping[str, str] | None = None,
     stop: Event | None = None,
 ) -> NotebookNode:
     """Run the notebook from `cwd` and save it as `output`, as far as it got. Setting `stop` ends it early."""
+    deadline = time.monotonic() + timeout
+
+    def watch(**_: Any) -> None:
+        if time.monotonic() > deadline or (stop and stop.is_set()):
+            raise DeadKernelError("Ended early")
+
     with TemporaryDirectory() as private:
         # With no folder to search, the only kernel is this interpreter's. Sockets in files cannot collide as ports do.
         manager = AsyncKernelManager(kernel_name="python3", kernel_spec_manager=KernelSpecManager(kernel_dirs=[]))
@@ -52,15 +61,14 @@ def execute(
                 request_save_on_cell_execute=False,
                 manager=manager,
                 launch={"cwd": str(cwd), "env": {**os.environ, **(environment or {})}},
-                deadline=time.monotonic() + timeout,
-                stop=stop or Event(),
+                watch=watch,
                 partial=output,
             )
         except papermill.PapermillExecutionError as error:
             raise NotebookFailed(f"In [{error.exec_count}] raised {error.ename}: {error.evalue}") from error
-        except CellTimeoutError as error:
-            raise NotebookFailed(f"it passed the time limit of {timeout:g} s") from error
         except DeadKernelError as error:
+            if time.monotonic() > deadline:
+                raise NotebookFailed(f"it passed the time limit of {timeout:g} s") from error
             raise NotebookFailed("its kernel died, perhaps for lack of memory") from error
 
 
@@ -70,7 +78,7 @@ def _literal(path: Path) -> str:
 
 
 class _Client(PapermillNotebookClient):
-    stop: Event
+    watch: Callable[..., None]
 
     def output(self, outs: list[NotebookNode], msg: dict[str, Any], display_id: Any, cell_index: int) -> Any:
         # An Output widget, as in `interact`, would swallow the error, and the run would count as a success.
@@ -80,8 +88,7 @@ class _Client(PapermillNotebookClient):
         return super().output(outs, msg, display_id, cell_index)
 
     async def _async_check_alive(self) -> None:
-        if self.stop.is_set():
-            raise DeadKernelError("Stopped")
+        self.watch()  # the client comes here once a second while a cell runs
         await super()._async_check_alive()
 
 
@@ -91,12 +98,10 @@ class _Engine(Engine):
         client = _Client(
             nb_man,
             km=options["manager"],
-            timeout_func=lambda cell: max(1, math.ceil(options["deadline"] - time.monotonic())),
             startup_timeout=120,
-            shutdown_kernel="immediate",
-            store_widget_state=False,
+            log=_QUIET,
         )
-        client.stop = options["stop"]
+        client.watch = client.on_cell_start = options["watch"]
         try:
             client.execute(cleanup_kc=True, **options["launch"])
         except BaseException:

@@ -16,12 +16,12 @@ def record(name: str, table: pd.DataFrame) -> None:
 
     A named index becomes a column, and several levels of column names are joined with underscores.
     """
-    if not re.fullmatch(r"\w[\w-]*", name):
-        raise ValueError(f"A table's name may hold only letters, digits, _ and -, not {name!r}.")
-    if folder := os.environ.get(FOLDER_VARIABLE):
-        table = pd.DataFrame(table)
+    if not re.fullmatch(r"[^\W_][\w-]*", name):
+        raise ValueError(f"A table's name is letters and digits, with _ or - between them, not {name!r}.")
+    folder, table = os.environ.get(FOLDER_VARIABLE), pd.DataFrame(table)
+    if folder and not table.columns.empty:
         only_row_numbers = table.index.names == [None] and pd.api.types.is_integer_dtype(table.index)
-        table = table.reset_index(drop=only_row_numbers)
+        table = table.reset_index(drop=only_row_numbers or set(table.index.names) <= set(table.columns))
         if table.columns.nlevels > 1:
             table.columns = ["_".join(map(str, levels)).rstrip("_") for levels in table.columns]
         write_csv(table, Path(folder) / f"{name}.csv")

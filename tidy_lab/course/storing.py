@@ -18,7 +18,7 @@ METADATA = {
 }
 WIDGET = "application/vnd.jupyter.widget-view+json"
 PROGRESS_BAR = re.compile(r"\d+%\||\dit \[")
-LOCAL_PATH = re.compile(r"(?<![\w.])/(work|root|tmp|home|Users|private|var)/|\b[A-Z]:\\\\Users")
+LOCAL_PATH = re.compile(r"(?<![\w.])/(work|root|tmp|home|Users|private|var)/|\b[A-Z]:\\+Users")
 
 
 def refresh(path: Path, *, size: str = "full") -> list[str]:
@@ -65,7 +65,7 @@ def faults(path: Path) -> list[str]:
     outputs = [output for cell in cells for output in cell.outputs]
     bundles = [output.get("data", {}) for output in outputs]
     texts = [text for bundle in bundles for kind, text in bundle.items() if kind.startswith("text/")]
-    words = json.dumps([notebook.metadata, texts, [output.get("text") for output in outputs]])
+    words = "\n".join([json.dumps(notebook.metadata), *texts, *(output.get("text", "") for output in outputs)])
     found = {
         "a cell was not run before saving": any(cell.execution_count is None for cell in cells),
         "it stores an error": any(output.output_type == "error" for output in outputs),

@@ -1,0 +1,43 @@
+import json
+import sys
+
+import nbformat
+import pytest
+
+from tests.course.tiny import printed, write_notebook
+from tidy_lab.course.execution import NotebookFailed, execute
+
+SLIDER = "import ipywidgets\nslider = ipywidgets.IntSlider(1)\n"
+
+
+@pytest.mark.parametrize(
+    ("code", "cause"),
+    [
+        ("1 / 0", "ZeroDivisionError"),
+        (SLIDER + "slider.observe(lambda change: 1 / 0)\nslider.value = 0", "ZeroDivisionError"),
+        (SLIDER + "ipywidgets.interact(lambda x: 1 / x, x=slider)\nslider.value = 0\nslider.value = 1", "ZeroDivision"),
+        ("import os\nos._exit(1)", "kernel died"),
+    ],
+    ids=["cell", "observe", "interact", "crash"],
+)
+def test_a_failure_is_raised_and_the_notebook_is_saved_as_far_as_it_got(code, cause, tmp_path):
+    path = write_notebook(tmp_path / "bad.ipynb", "print('so far')", code)
+    with pytest.raises(NotebookFailed, match=cause):
+        execute(path, tmp_path / "out.ipynb", cwd=tmp_path)
+    assert "so far" in printed(nbformat.read(tmp_path / "out.ipynb", as_version=4))
+
+
+@pytest.mark.parametrize("pauses", [[600], [0.3] * 100], ids=["one long cell", "many short cells"])
+def test_the_time_limit_is_for_the_whole_notebook(pauses, tmp_path):
+    path = write_notebook(tmp_path / "slow.ipynb", *(f"import time\ntime.sleep({pause})" for pause in pauses))
+    with pytest.raises(NotebookFailed, match="time limit of 3 s"):
+        execute(path, tmp_path / "out.ipynb", cwd=tmp_path, timeout=3)
+
+
+def test_the_kernel_is_this_interpreter_even_if_another_is_installed(tmp_path, monkeypatch):
+    other = tmp_path / "kernels" / "python3" / "kernel.json"
+    other.parent.mkdir(parents=True)
+    other.write_text(json.dumps({"argv": ["no-such-python"], "display_name": "Other", "language": "python"}))
+    monkeypatch.setenv("JUPYTER_PATH", str(tmp_path))
+    path = write_notebook(tmp_path / "{odd} name.ipynb", "import sys\nprint(sys.prefix)")
+    assert printed(execute(path, tmp_path / "{out}.ipynb", cwd=tmp_path)).strip() == sys.prefix
