@@ -1,6 +1,7 @@
 """Turns what a caller passes to a monitor into plain values that a log can hold."""
 
 import math
+from collections.abc import Sequence
 from datetime import date, datetime
 from decimal import Decimal
 from numbers import Real
@@ -23,6 +24,21 @@ def as_round(round: Any) -> Round:
         return pd.Timestamp(round)
     except (TypeError, ValueError):
         raise ValueError(f"A round must be a number, a date, or text such as '2024-03-31', not {round!r}.") from None
+
+
+def check_comparable(rounds: Sequence[Round]) -> None:
+    for round in rounds[1:]:
+        if _kind(round) != _kind(rounds[0]):
+            raise ValueError(
+                f"{round} is {_kind(round)}, but {rounds[0]} is {_kind(rounds[0])}. "
+                "Keep to one kind of round, also in the column 'left'."
+            )
+
+
+def _kind(round: Round) -> str:
+    if not isinstance(round, pd.Timestamp):
+        return "a number"
+    return "a date with a time zone" if round.tz else "a date without a time zone"
 
 
 def as_number(value: Any, what: str) -> float:

@@ -47,7 +47,7 @@ class Monitor:
                 *history_entries(history, strategy, budget, seed),
             ]
         self._start(strategy, budget, seed, features, log)
-        self._state.roster.check(rows)
+        self._state.roster.check_rows(rows)
         self._record({"call": "update_sources", "rows": rows})
         if history is not None:
             self.remove_sources(sorted(self._state.roster.rows.keys() - {str(row["source"]) for row in rows}))
@@ -96,15 +96,15 @@ class Monitor:
         if round not in state.tells:
             raise ValueError(f"Round {round} has not been told. Call ask and tell before reveal.")
         entry = {"call": "reveal", "round": round, "truth": as_number(truth, f"The truth of round {round}")}
-        if round not in state.truths:
-            self._record(entry)
-        elif state.truths[round] != entry["truth"]:
+        if state.truths.get(round, entry["truth"]) != entry["truth"]:
             self._replay([*self._log, entry])
+        elif round in state.waiting:
+            self._record(entry)
 
     def update_sources(self, table: Any) -> None:
         """Add sources, bring them back, or change their features and costs. Columns that are not given stay."""
         _, rows = source_rows(table)
-        self._state.roster.check(rows)
+        self._state.roster.check_rows(rows)
         self._record({"call": "update_sources", "rows": rows})
 
     def remove_sources(self, ids: Iterable[Any]) -> None:
@@ -177,11 +177,6 @@ class Monitor:
         self._log.append(entry)
 
     def _check_order(self, round: Round) -> None:
-        last = next(reversed(self._state.asks), None)
-        try:
-            if last is not None and round < last:
-                raise ValueError(f"Round {round} comes before round {last}, which was asked. Ask rounds in order.")
-        except TypeError:
-            raise ValueError(
-                f"Round {round} cannot be compared with round {last}. Keep to one kind of round."
-            ) from None
+        self._state.roster.check_rounds([round])
+        if round < (last := next(reversed(self._state.asks), round)):
+            raise ValueError(f"Round {round} comes before round {last}, which was asked. Ask rounds in order.")

@@ -10,7 +10,7 @@ import pandas as pd
 
 from tidy_lab.framework.arrays import Ints, grown
 from tidy_lab.framework.features import Features
-from tidy_lab.monitor.labels import Round, as_round, plain
+from tidy_lab.monitor.labels import Round, as_round, check_comparable, plain
 from tidy_lab.monitor.loop import Population
 from tidy_lab.panels.panel import NOT_FEATURES
 from tidy_lab.panels.reading import read_sources
@@ -38,6 +38,7 @@ class Roster:
         self.numbers: dict[str, int] = {}
         self._staying: set[str] = set()
         self._removed: set[str] = set()
+        self._latest_round: list[Round] = []
         self._departures: list[tuple[Round, str]] = []
         self._present: set[str] = set()
         self._present_numbers: Ints = np.empty(0, dtype=np.int64)
@@ -56,7 +57,11 @@ class Roster:
                 raise ValueError(f"Source {name!r} {state}. Add it with update_sources first.")
         return names
 
-    def check(self, rows: list[Row]) -> None:
+    def check_rounds(self, rounds: list[Round]) -> None:
+        check_comparable([*self._latest_round, *(left for left, _ in self._departures[:1]), *rounds])
+
+    def check_rows(self, rows: list[Row]) -> None:
+        self.check_rounds([as_round(row["left"]) for row in rows if row.get("left") is not None])
         for row in rows:
             for name, value in row.items():
                 if name not in self.feature_names and name not in NOT_FEATURES:
@@ -92,6 +97,7 @@ class Roster:
 
     def begin(self, round: Round, available: list[str] | None) -> tuple[Ints, Population]:
         """Move on to a round. `available` is None for everyone who has not left."""
+        self._latest_round = [round]
         while self._departures and self._departures[0][0] <= round:
             left, name = heapq.heappop(self._departures)
             if self.rows[name]["left"] is not None and as_round(self.rows[name]["left"]) == left:

@@ -98,6 +98,8 @@ class DiversityModel:
         metric = learn_metric(self._distances, self._agreement)
         members = self._present[_at_most(self.settings.max_clustered, len(self._present), context)]
         self.structure = form_structure(metric, self._features, members, self.settings.psi, self.settings.linkage)
+        if self.structure.groups.max() + 1 != self.n_groups:
+            self._scatter[:] = 0  # it was measured about other groups' means
         self.groups[:] = UNPLACED
         self.groups[members] = self.structure.groups
         self.group_trust = group_trust(self.records.trust[members], self.structure.groups)

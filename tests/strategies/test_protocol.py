@@ -1,0 +1,85 @@
+import numpy as np
+import pytest
+from pandas.testing import assert_frame_equal
+
+import tidy_lab as tl
+from tests.support import panel_of
+
+PANEL = panel_of({"a": [1.0, 1], "b": [2.0, 2], "c": [3.0, 3]}, [0.0, 0])
+
+
+class Scripted(tl.Strategy):
+    def __init__(self, ask=(0,), say=0.0):
+        self.ask, self.say = ask, say
+
+    def select(self, context):
+        return self.ask
+
+    def fuse(self, context, reports):
+        return self.say
+
+
+@pytest.mark.parametrize(
+    ("strategy", "message"),
+    [
+        (Scripted([0, 0]), "a source twice"),
+        (Scripted([7]), "not available"),
+        (Scripted([-1]), "not available"),
+        (Scripted([0, 1, 2]), "more than the budget"),
+        (Scripted(["a"]), "must return numbers"),
+        (Scripted(None), "must return numbers"),
+        (Scripted(say=np.nan), "finite number"),
+        (Scripted(say=None), "finite number"),
+    ],
+)
+def test_a_strategy_that_breaks_the_rules_is_told_so(strategy, message):
+    with pytest.raises(ValueError, match=f"Scripted.*{message}"):
+        tl.replay(PANEL, strategy, budget=2)
+
+
+def test_a_strategy_is_a_recipe():
+    recipe, panel = tl.OBS(), tl.simulate(tl.Scenario.malicious(0.5, rounds=20))
+    first = tl.replay(panel, recipe)
+    assert_frame_equal(first.rounds, tl.replay(panel, recipe).rounds)
+    assert_frame_equal(first.rounds, tl.replay(panel, first.strategy).rounds)
+
+
+def test_a_class_defined_on_the_spot_runs_in_parallel_and_in_a_sweep():
+    class Offset(tl.Strategy):
+        def __init__(self, by=0):
+            self.shift = by
+
+        def select(self, context):
+            context.rng.shuffle(context.available)
+            return context.affordable(context.available)
+
+        def fuse(self, context, reports):
+            return reports.values.mean() + self.shift
+
+    runs = tl.sweep(PANEL, [Offset()], {"by": [-2, 1]}, budgets=3, seeds=2, n_jobs=2)
+    assert runs["mae"].tolist() == [0, 0, 3, 3]
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda: tl.DBS(psi=1.2), "psi must be a number from 0 to 1, not 1.2"),
+        (lambda: tl.DBS(pis=0.4), "no parameter 'pis'. Did you mean 'psi'.*Allowed: psi, interval"),
+        (lambda: tl.DBS(interval=2.5), "interval must be a whole number of at least 1"),
+        (lambda: tl.DBS(linkage="ward"), "linkage must be one of 'average'"),
+        (lambda: tl.OBS(trust_threshold=-1), "trust_threshold must be a number of at least 0"),
+        (lambda: tl.MBS(psi=0.4), "MBS has no parameter 'psi'. Allowed: none"),
+        (lambda: tl.replay(PANEL, tl.RBS(), budget=0), "budget must be a number above 0, not 0"),
+        (lambda: tl.replay(PANEL, tl.RBS), r"instance of tl.Strategy, such as tl.DBS\(\)"),
+        (lambda: tl.Scenario.malicious(80), "share must be a number from 0 to 1, not 80"),
+        (lambda: tl.Scenario.dependent(0.8, n_source=5), "Did you mean 'n_sources'"),
+        (lambda: tl.Scenario.named("sleeper"), "must be one of .*'sleepers'"),
+        (lambda: tl.sweep(PANEL, [tl.DBS()], {"spi": [0.1]}, budgets=1), "no parameter 'spi'.*Allowed: psi"),
+        (lambda: tl.sweep(PANEL, [tl.DBS()], {"psi": [0.1, 1.2]}, budgets=1), "psi must be"),
+        (lambda: tl.compare(PANEL, [tl.DBS()], budgets=[]), "budgets needs at least one"),
+        (lambda: tl.compare(PANEL, [tl.DBS()], budgets=1, skip=30), "skip must be below the number of rounds, 2"),
+    ],
+)
+def test_a_bad_parameter_is_named_with_what_is_allowed(call, message):
+    with pytest.raises((TypeError, ValueError), match=message):
+        call()
