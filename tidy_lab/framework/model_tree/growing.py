@@ -192,7 +192,7 @@ def _spread(n: float, total: float, squares: float) -> float:
 
 @compiled_with_fma
 def _fifth_root(x: float) -> float:
-    """x ** 0.2 to about 1e-14, in steps that the processor can take for several numbers at once, as `**` cannot."""
+    """x ** 0.2 to about 1e-15, in steps that the processor can take for several numbers at once, as `**` cannot."""
     # A float's bits are nearly its logarithm, so a fifth of them, negated, gives r ≈ x^(−1/5) to 3%.
     leading_bits = np.int32(np.float64(x).view(np.int64) >> 32)
     r = np.int64(np.int64(np.int32(1_287_168_000 - 0.2 * leading_bits)) << 32).view(np.float64)

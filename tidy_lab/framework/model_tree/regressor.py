@@ -42,7 +42,7 @@ class M5Regressor(RegressorMixin, BaseEstimator):
         self.smoothing = smoothing
         self.prune = prune
 
-    @wraps(__init__)  # scikit-learn reads the parameters from the signature.
+    @wraps(__init__)  # type: ignore[misc]  # scikit-learn reads the parameters from the signature.
     def __new__(cls, *args: object, **parameters: object) -> Self:
         if parameters and cls is M5Regressor:
             check_names(cls.__name__, parameters, cls._get_param_names())
