@@ -38,17 +38,20 @@ class Dendrogram:
             brackets.append(
                 np.column_stack([across[[left, left, right, right]], similarity[[left, node, node, right]]])
             )
+        self.places = across[:size]
         self.branches = LineCollection(brackets, linewidths=1.6 if size <= 30 else 1.0)
         ax.add_collection(self.branches)
-        self.leaves = ax.scatter(across[:size], np.ones(size), s=36 if size <= 30 else 10, linewidths=0, zorder=3)
+        self.leaves = ax.scatter(self.places, np.ones(size), s=36 if size <= 30 else 10, linewidths=0, zorder=3)
         self.cut = ax.axhline(0, color="black", linestyle="--", linewidth=1, visible=False)
-        self.cut_label = ax.text(1, 0, "", ha="right", va="bottom", transform=ax.get_yaxis_transform())
-        ax.set(xlim=(-0.5 - size / 50, size * 1.12), ylim=(1.03, -0.07), xticks=[], xlabel="sources")
+        self.cut_label = ax.annotate("", (1, 1), (0, 3), self.cut, "offset points", ha="right", va="bottom")
+        ax.set(xlim=(-0.5 - size / 50, size * 1.15), ylim=(1.04, -0.1), xticks=[], xlabel="sources")
         ax.set_ylabel("similarity at the merge")
         if labels is not None and size <= MOST_LABELS:
             names = np.array([plot_text(label) for label in labels])[order]
             crowded = size * max(map(len, names)) > 50
-            ax.set_xticks(range(size), names, rotation=90 * crowded, fontsize=7 if size > 30 else None)
+            ax.set_xticks(
+                range(size), names, rotation=90 * crowded, fontsize=7 if size > 30 else 8 if size > 12 else None
+            )
 
     def colour(self, groups: Ints, psi: float | None = None) -> None:
         of_node = list(groups)
@@ -58,7 +61,7 @@ class Dendrogram:
         self.branches.set_color(group_colours(of_node[len(groups) :]))
         if psi is not None:
             self.cut.set(ydata=[psi, psi], visible=True)
-            self.cut_label.set(y=psi, text=f"ψ = {psi:g}")
+            self.cut_label.set_text(f"ψ = {psi:g}")
 
 
 def plot_dendrogram(

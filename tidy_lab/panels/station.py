@@ -1,0 +1,43 @@
+"""The course's running example: a made-up weather station, small enough to check by hand."""
+
+import numpy as np
+import pandas as pd
+
+from tidy_lab.checks import check_count
+from tidy_lab.panels.panel import Panel
+
+# Owner, number of sensors, battery range in per cent, bias and noise in °C.
+FLEETS = [
+    ("university", 3, (75, 100), 0.0, 0.04),
+    ("farm", 5, (75, 100), 0.0, 0.09),
+    ("farm", 4, (5, 25), -0.6, 0.05),
+    ("club", 8, (75, 100), 1.0, 0.03),
+]
+ROOFTOP_NOISE = 0.3
+
+
+def weather_station(hours: int = 60, seed: int = 0) -> Panel:
+    """Twenty thermometers, read every hour.
+
+    The university's are good. The farm's are fair, but read cold on a flat battery. The club's all pass on the reading
+    of one warm rooftop. Height has no effect on any of them, and one height is unknown.
+    """
+    check_count("hours", hours)
+    for_sensors, for_noise, for_roof, for_weather = np.random.default_rng(seed).spawn(4)
+    fleets = pd.DataFrame(FLEETS, columns=["owner", "count", "battery", "bias", "noise"])
+    sensors = fleets.loc[fleets.index.repeat(fleets["count"])].reset_index(drop=True)
+    sensors["source"] = sensors["owner"].str[0].str.upper() + (sensors.groupby("owner").cumcount() + 1).astype(str)
+    sensors["battery"] = [for_sensors.integers(*span) for span in sensors["battery"]]
+    sensors["height"] = for_sensors.uniform(1, 4, len(sensors)).round(1)
+    sensors.loc[sensors["source"] == "C8", "height"] = np.nan
+
+    rounds = pd.RangeIndex(1, hours + 1, name="round")
+    truth = (12 - 4 * np.cos(2 * np.pi * (rounds.to_numpy() - 4) / 24) + for_weather.normal(0, 0.3, hours)).round(2)
+    errors = for_noise.normal(sensors["bias"], sensors["noise"], (hours, len(sensors)))
+    errors[:, sensors["owner"] == "club"] += for_roof.normal(0, ROOFTOP_NOISE, (hours, 1))
+    readings = pd.DataFrame((truth[:, None] + errors).round(2), index=rounds, columns=sensors["source"])
+    return Panel(
+        readings.stack().reset_index(name="value"),
+        pd.DataFrame({"round": rounds, "truth": truth}),
+        sensors[["source", "owner", "battery", "height"]],
+    )
