@@ -65,17 +65,13 @@ def test_init_never_overwrites(tmp_path, capsys):
     assert "Left as it was" in capsys.readouterr().out
 
 
-def test_nbgraders_own_blank_release_earns_nothing(tmp_path):
+def test_nbgrader_marks_its_own_blank_release_and_a_half_answered_students_copy(tmp_path):
     main(["init", str(tmp_path / "source/tidy")])
     nbgrader(tmp_path, "generate_assignment", "tidy")
     shutil.copytree(tmp_path / "release/tidy", tmp_path / "submitted/blank/tidy")
-    assert marks(tmp_path, "blank") == (0, 2)
+    assert marks(tmp_path, "blank") == {"lesson": 0}
 
-
-def test_a_half_answered_students_copy_earns_half(tmp_path):
-    main(["init", str(tmp_path / "source/tidy")])
-    nbgrader(tmp_path, "generate_assignment", "tidy")
     main(["init", str(tmp_path / "submitted/half/tidy"), "--student"])
     work = tmp_path / "submitted/half/tidy/lesson.ipynb"
     work.write_text(work.read_text(encoding="utf-8").replace("x = ...", "x = 42"), encoding="utf-8")
-    assert marks(tmp_path, "half") == (1, 2)
+    assert marks(tmp_path, "half") == {"lesson": 1}

@@ -32,9 +32,8 @@ def nbgrader(course, *arguments):
     assert result.returncode == 0, result.stderr
 
 
-def marks(course, student):
-    """The student's score and the highest possible, for the assignment `tidy`."""
-    nbgrader(course, "autograde", "tidy", "--student", student, "--Execute.timeout=300")
+def marks(course, student, *options):
+    """The student's score for each notebook of the assignment `tidy`."""
+    nbgrader(course, "autograde", "tidy", "--student", student, "--Execute.timeout=300", *options)
     with Gradebook(f"sqlite:///{course / 'gradebook.db'}") as gradebook:
-        submission = gradebook.find_submission("tidy", student)
-        return submission.score, submission.max_score
+        return {notebook.name: notebook.score for notebook in gradebook.find_submission("tidy", student).notebooks}
