@@ -69,12 +69,18 @@ def _to_arrow(cells: Any, options: Options) -> pa.Array:
     """Cells of one type keep it. Mixed ones become text, to be parsed as if they came from a CSV file."""
     if isinstance(cells.dtype, pd.PeriodDtype):
         cells = cells.array.to_timestamp()
-    if cells.dtype != object and cells.dtype.kind != "c" and not isinstance(cells.dtype, pd.SparseDtype):
+    if (
+        cells.dtype != object
+        and cells.dtype.kind != "c"
+        and not isinstance(cells.dtype, pd.SparseDtype | pd.IntervalDtype)
+    ):
         column = pa.array(cells, from_pandas=True)
         return column.combine_chunks() if isinstance(column, pa.ChunkedArray) else column
     cells = np.asarray(cells, dtype=object)
-    if pd.api.types.infer_dtype(cells) in ("string", "floating", "mixed-integer-float"):
+    if (held := pd.api.types.infer_dtype(cells)) == "string":
         return pa.array(cells, from_pandas=True)
+    if held in ("floating", "mixed-integer-float"):
+        return pa.array(np.where(pd.isna(cells), np.nan, cells).astype(float), from_pandas=True)
     texts = [
         label(cell).replace(".", options.decimal or ".") if isinstance(cell, float) else str(cell) for cell in cells
     ]

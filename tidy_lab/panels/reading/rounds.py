@@ -11,10 +11,10 @@ import pyarrow as pa
 from tidy_lab.panels.reading.numbers import MISSING, NUMBER_LIKE, as_text, read_numbers
 from tidy_lab.panels.reading.table import Table, distinct, is_numeric, is_text
 
-_NUMBER = rf"(?!\d\d?\.\d\d?\.\d|\d{{4}}\.\d\d?\.\d|0\d\.\d{{4}}$){NUMBER_LIKE}"
+_NUMBER = rf"(?!\d\d?\.\d\d?\.\d|\d{{4}}\.\d\d?\.\d){NUMBER_LIKE}"
 _YEAR_LAST = r"^(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)(?:,?[ T]+(.*))?$"
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
-_HAS_YEAR = rf"(?i)\d{{4}}(?:[-/.]\d|\d{{4}}T|-?Q\d)|(?=.*{_MONTH}).*\b\d{{4}}\b|\d\d?-{_MONTH}-\d\d\b"
+_HAS_YEAR = rf"(?i)\d{{4}}(?:[-/.]\d|\d{{4}}T)|(?=.*{_MONTH}).*\b\d{{4}}\b|\d\d?-{_MONTH}-\d\d\b"
 _ZONE = r"(?i)[:T]\d\d.*(?:Z|UTC|GMT|[-+]\d\d?(?::?\d\d)?)$"
 
 
@@ -62,7 +62,8 @@ def _parse(table: Table, place: int) -> pd.Index:
     if not is_numeric(cells):
         texts = pd.Series(as_text(cells).to_pylist(), dtype=object).str.strip()
         texts = texts.mask(texts.isin([*MISSING, "NaT"]), "")
-        if 2 * texts.str.fullmatch(_NUMBER).sum() < (texts != "").sum():
+        # As numbers, months such as 12.2023 and 01.2024 would fall in the wrong order.
+        if texts.str.fullmatch(r"0\d\.\d{4}").any() or 2 * texts.str.fullmatch(_NUMBER).sum() < (texts != "").sum():
             return _dates(texts, table, lambda wrong, cause: table.refuse(np.asarray(wrong), place, cause))
     numbers = pd.Index(read_numbers(table, [place], " A round is a number or a date.")[0])
     if all(number.is_integer() and abs(number) < 2**63 for number in numbers.dropna()):
