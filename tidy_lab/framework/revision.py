@@ -23,7 +23,7 @@ def misfit(reports: Floats, groups: Ints, threshold: float) -> float:
 
 
 class ChangeDetector:
-    """Page's CUSUM: it sounds when the misfit stays above what has been usual since the last revision."""
+    """Page's CUSUM: it sounds when a share, given once a round, stays above what has been usual."""
 
     def __init__(self) -> None:
         self._rounds, self._mean, self._squares, self._excess = 0, 0.0, 0.0, 0.0

@@ -1,6 +1,7 @@
 """What the strategies that judge reports against the truth have in common."""
 
 from tidy_lab.checks import check_number
+from tidy_lab.framework.arrays import Bools
 from tidy_lab.framework.evidence import BetaRecords, within
 from tidy_lab.framework.thresholds import Threshold
 from tidy_lab.strategies.protocol import Reports
@@ -15,6 +16,9 @@ class TrustRecords(BetaRecords):
             check_number("trust_threshold", threshold)
         self.threshold = Threshold(threshold)
 
-    def judge(self, reports: Reports, truth: float) -> None:
+    def judge(self, reports: Reports, truth: float) -> Bools:
+        """Record, and return, which reports were reliable."""
         self.threshold.see_errors(reports.values, truth)
-        self.add(reports.sources, within(reports.values, truth, self.threshold.value))
+        reliable = within(reports.values, truth, self.threshold.value)
+        self.add(reports.sources, reliable)
+        return reliable

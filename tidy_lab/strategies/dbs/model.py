@@ -90,6 +90,12 @@ class DiversityModel:
         elif len(sources) > 1:
             self._revise_on_evidence(context, sources, values)
 
+    def learn(self, reports: Reports, truth: float) -> None:
+        """Update trust. Reports that turn out unreliable more often than they used to also date the evidence."""
+        reliable = self.records.judge(reports, truth)
+        if self.settings.revision == "evidence" and self._misses.sounds(1 - reliable.mean()):
+            self._forget_agreement()
+
     def revise(self, context: Context) -> None:
         """Section 3.4: add a training row for each pair, learn the metric again, and cluster again."""
         self._add_training_rows(context)
@@ -122,19 +128,24 @@ class DiversityModel:
         self._agreement = np.append(self._agreement, agreement[rows])[newest]
 
     def _revise_on_evidence(self, context: Context, sources: Ints, values: Floats) -> None:
-        """Revise each time the evidence has doubled. When the groups stop fitting, drop it and start again."""
-        if self._detector.sounds(misfit(values, self.groups_of(context, sources), self.agreement_threshold.value)):
+        """Revise when the evidence has doubled, or half of the clustered sources have left.
+
+        When the groups stop fitting the reports, the evidence is out of date: drop it and start again.
+        """
+        if self._misfit.sounds(misfit(values, self.groups_of(context, sources), self.agreement_threshold.value)):
             self._forget_agreement()
             return
         self._comparisons += len(sources) * (len(sources) - 1) // 2
-        if self._rounds >= ROUNDS_TO_JUDGE and self._comparisons >= 2 * self._comparisons_at_revision:
+        doubled = self._comparisons >= 2 * self._comparisons_at_revision
+        renewed = self.structure is not None and np.isin(self.structure.members, self._present).mean() < 0.5
+        if self._rounds >= ROUNDS_TO_JUDGE and (doubled or renewed):
             n_groups, self._comparisons_at_revision = self.n_groups, self._comparisons
             self.revise(context)
             if self.n_groups != n_groups:
-                self._detector = ChangeDetector()
+                self._misfit = ChangeDetector()
 
     def _forget_agreement(self) -> None:
-        self._evidence, self._detector = PairEvidence(), ChangeDetector()
+        self._evidence, self._misfit, self._misses = PairEvidence(), ChangeDetector(), ChangeDetector()
         self._distances: Floats = np.empty((0, 0))
         self._agreement: Floats = np.empty(0)
         self._rounds = self._comparisons = self._comparisons_at_revision = 0

@@ -89,7 +89,7 @@ class DBS(Strategy):
         self.model(context.query).observe(context, reports)
 
     def learn(self, context: Context, reports: Reports, truth: float) -> None:
-        self.model(context.query).records.judge(reports, truth)
+        self.model(context.query).learn(reports, truth)
 
     def _quotas(self, context: Context, groups: Ints) -> Ints:
         """Equation 6 counts sources, so money is turned into the number of them that it buys on average."""
