@@ -1,0 +1,17 @@
+"""`python -m tests.benchmarks [PART ...]` prints every figure of docs/performance.md. Keep the machine idle."""
+
+import argparse
+from importlib import import_module
+
+PARTS = ["tree", "strategies", "evaluation", "scale", "reading", "widgets", "startup", "notebooks"]
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; default: all")
+    parts = parser.parse_args().parts or PARTS
+    if unknown := set(parts) - set(PARTS):
+        parser.error(f"no part {unknown.pop()!r}; choose from {', '.join(PARTS)}")
+    for part in parts:
+        print(f"\n{part}", flush=True)
+        for what, value, unit in import_module(f"tests.benchmarks.{part}").measure():
+            print(f"  {what:<92} {value:>9.{3 if abs(value) < 1000 else 6}g} {unit}", flush=True)
