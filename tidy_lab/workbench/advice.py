@@ -1,0 +1,177 @@
+"""The recommendation, in plain words and in code. Every claim is read from the study's tables."""
+
+from textwrap import dedent
+
+import numpy as np
+import pandas as pd
+
+from tidy_lab.workbench.contest import (
+    FEWEST_TRUTHS,
+    LAST_TRUTH,
+    LIST,
+    LIST_MEAN,
+    LIST_RULES,
+    MEAN,
+    RELIABLE,
+    STRATEGIES,
+    Contest,
+)
+from tidy_lab.workbench.inventory import stopped_sources
+from tidy_lab.workbench.study import Study
+from tidy_lab.workbench.wording import counted, listed, number, round_name
+
+MOST_NAMED = 40
+
+
+def advise(study: Study) -> dict[str, str]:
+    """The engineer's questions, and their answers."""
+    redundancy = {"Which sources are redundant?": _redundancy(study)}
+    if (contest := study.contest) is None:
+        return redundancy | {"What cannot be judged?": _without_truth(study)}
+    return {
+        "Which few should you keep?": _short_list(study, contest),
+        **({"What does that cost in accuracy?": _accuracy(contest, contest.choice)} if study.keep else {}),
+        **redundancy,
+        "Does any method beat the plain mean?": _clever(contest),
+    }
+
+
+def live_code(study: Study) -> str:
+    """Lines that run the recommended choice. With nothing to recommend, they ask everyone."""
+    panel, contest = study.panel, study.contest
+    lines = ["import tidy_lab as tl", "", f"panel = {study.origin}"]
+    if contest and contest.choice is not None and study.keep:
+        strategy, budget = LIST_RULES[LIST], contest.choice["budget"]
+        lines += [
+            f"keep = {study.keep!r}",
+            'history = tl.Panel(panel.reports.query("source in @keep"), panel.truth, panel.sources)',
+            f"monitor = tl.Monitor(keep, tl.{strategy!r}, budget={budget:.12g}, history=history)",
+        ]
+    else:
+        strategy, budget = STRATEGIES["RBS" if contest else "RBS, median"], panel.sources.get("query_cost")
+        budget = len(panel.sources) if budget is None else budget.fillna(1).sum()
+        if contest and (best := _best_live(contest)) is not None:
+            strategy, budget = STRATEGIES[best["strategy"]], best["budget"]
+        else:
+            lines.append(f"# With a budget for everyone, this is the plain {'mean' if contest else 'median'}.")
+        lines.append(f"monitor = tl.Monitor(panel.sources, tl.{strategy!r}, budget={budget:.12g}, history=panel)")
+    return "\n".join(lines) + dedent("""
+
+        # In each new round, `now`, where read(source) is your own code:
+        asked = monitor.ask(now)
+        estimate = monitor.tell(now, {source: read(source) for source in asked})  # .value, .low, .high
+        # Whenever that round's reference value arrives:
+        monitor.reveal(now, truth)""")
+
+
+def _short_list(study: Study, contest: Contest) -> str:
+    if (choice := contest.choice) is None:
+        return "No list can be chosen: too few truths were known by the middle round, or every source has left."
+    keep, everyone = contest.lists[choice["budget"]], _row(contest, MEAN)["cost"]
+    if not study.keep:
+        best = _best_live(contest)
+        instead = "Keep asking everyone" if best is None else f"Let {_name(best)} choose in each round"
+        return (
+            f"No fixed list is safe. The best of the earlier rounds ({listed(keep, MOST_NAMED)}) gave no answer in "
+            f"{1 - choice['answered']:.0%} of the later ones. {instead}."
+        )
+    words = (
+        f"Keep {listed(keep, len(keep))}: {len(keep)} of {counted(len(study.panel.ids), 'source')}, fused by Adaptive. "
+        f"That costs {number(choice['cost'])} a round instead of {number(everyone)}, and saves "
+        f"{1 - choice['cost'] / everyone:.0%}. The list was chosen on {counted(len(contest.earlier), 'round')}, up to "
+        f"round {round_name(study.panel.rounds[contest.earlier[-1]])}, as the cheapest within 5% of the best there."
+    )
+    if stopped := [source for source in stopped_sources(study.panel) if source in keep]:
+        words += f" First check on {listed(stopped)}, silent of late."
+    return words
+
+
+def _accuracy(contest: Contest, choice: pd.Series) -> str:
+    words = (
+        f"In the {counted(len(contest.later), 'later round')}, the list was off by {number(choice['mae'])} on average, "
+        f"and the plain mean of all sources by {number(_row(contest, MEAN)['mae'])}. {_verdict(choice)}"
+    )
+    if len(contest.lists[choice["budget"]]) > 1:
+        averaged = contest.results[contest.results["budget"] == choice["budget"]].set_index("strategy")["mae"]
+        words += f" Simply averaging the list was off by {number(averaged[LIST_MEAN])}."
+    if choice["answered"] < 1:
+        words += f" It gave no answer in {1 - choice['answered']:.1%} of those rounds."
+    best = _reliable(contest).iloc[0]
+    if best["mae"] < choice["mae"] * 0.95:
+        words += f" In hindsight the lowest error was {number(best['mae'])}, from {_name(best)}."
+    return words
+
+
+def _verdict(row: pd.Series) -> str:
+    if not np.isfinite(row["low"]):
+        return "These rounds are too few, or their truths came in too few batches, to say how sure that is."
+    low, high = number(abs(row["low"])), number(abs(row["high"]))
+    return {
+        "better": f"So it is more accurate, by {high} to {low} with 95% confidence.",
+        "worse": f"So it is less accurate, by {low} to {high} with 95% confidence.",
+        "unclear": f"The difference could be chance: with 95% confidence it is between {low} better and {high} worse.",
+    }[row["against_mean"]]
+
+
+def _clever(contest: Contest) -> str:
+    rows, plain = _reliable(contest), number(_row(contest, MEAN)["mae"])
+    rows = rows[rows["strategy"] != MEAN]
+    winners = rows[rows["against_mean"] == "better"]
+    best = (winners if len(winners) else rows).iloc[0]
+    words = (
+        f"{'Yes. The best clear winner' if len(winners) else 'Not on this evidence. The best rival'} was "
+        f"{_name(best)}, off by {number(best['mae'])} against {plain} for the mean of all. {_verdict(best)} "
+        f"This allows for having tried {len(contest.results) - 1} methods and budgets."
+    )
+    if thrifty := list(dict.fromkeys(rows["strategy"][rows["against_random"] == "better"])):
+        words += f" Clearly better than asking at random, at one budget or more: {'; '.join(thrifty)}."
+    if (last := _row(contest, LAST_TRUTH))["mae"] < min(rows["mae"].min(), _row(contest, MEAN)["mae"]):
+        words += f" Asking no one did better still: the last known truth was off by {number(last['mae'])}."
+    return words
+
+
+def _redundancy(study: Study) -> str:
+    sources, groups = study.sources, study.groups
+    redundant = sources[sources["redundant"]]
+    if not len(groups):
+        return "None that these rounds can show: no sources stray together by more than chance would explain."
+    found = f"{groups['sources'].sum():,} of {len(sources):,} sources fall into {counted(len(groups), 'group')}"
+    if not len(redundant):
+        return f"None outright. {found}, but each member adds something of its own."
+    tight = f"{count} of these" if (count := redundant["group"].nunique()) < len(groups) else "each"
+    spending = sources["cost"] * sources["reports"]
+    stand_ins = sources["source"][sources["group"].isin(redundant["group"]) & ~sources["redundant"]]
+    return (
+        f"{found}. In {tight} the members share most of their error, so one tells "
+        f"most of what all do. Given {listed(stand_ins, MOST_NAMED)}, these add little: "
+        f"{listed(redundant['source'], MOST_NAMED)}. That is "
+        f"{counted(len(redundant), 'source')} and {spending[redundant.index].sum() / spending.sum():.0%} of the cost."
+    )
+
+
+def _without_truth(study: Study) -> str:
+    return (
+        f"Accuracy. That takes a truth in at least {FEWEST_TRUTHS} rounds, and this panel has {study.n_truths}. So the "
+        "workbench cannot say which sources are right, which few to keep, or whether any method beats the plain mean. "
+        "Sources that agree can be wrong together. Until a reference is at hand, the median resists a wild minority."
+    )
+
+
+def _reliable(contest: Contest) -> pd.DataFrame:
+    """The methods that ask someone and nearly always answer, the lowest error first."""
+    results = contest.results
+    return results[(results["answered"] >= RELIABLE) & (results["strategy"] != LAST_TRUTH)].sort_values("mae")
+
+
+def _best_live(contest: Contest) -> pd.Series | None:
+    rows = _reliable(contest)
+    rows = rows[rows["strategy"].isin(STRATEGIES) & (rows["against_mean"] == "better")]
+    return rows.iloc[0] if len(rows) else None
+
+
+def _row(contest: Contest, label: str) -> pd.Series:
+    return contest.results[contest.results["strategy"] == label].iloc[0]
+
+
+def _name(row: pd.Series) -> str:
+    return f"“{row['strategy']}”" + ("" if np.isnan(row["budget"]) else f" at budget {row['budget']:g}")
