@@ -1,7 +1,9 @@
 """Input that must be read, and what it must give."""
 
 import io
+import re
 from datetime import date
+from zipfile import ZipFile
 
 import numpy as np
 import openpyxl
@@ -83,6 +85,22 @@ def test_frames_excel_and_parquet(tmp_path, text):
     for given in [*frames, frame.astype("category"), tmp_path / "a.xlsx", str(tmp_path / "a.PARQUET")]:
         assert rows(tl.read_panel(given).reports) == REPORTS
     pd.testing.assert_frame_equal(frame, before)
+
+
+def test_a_workbook_with_notes_and_formulas(tmp_path):
+    book = openpyxl.Workbook()
+    book.active.append(["Read me first"])
+    sheet = book.create_sheet()
+    for line in [["round", "a", "b"], [1, "=1+1", '=""']]:
+        sheet.append(line)
+    book.save(tmp_path / "script.xlsx")
+    with pytest.raises(ValueError, match="row 2: the formula in B2 has no saved result"):
+        tl.read_panel(tmp_path / "script.xlsx")
+    with ZipFile(tmp_path / "script.xlsx") as unsaved, ZipFile(tmp_path / "saved.xlsx", "w") as saved:
+        for name in unsaved.namelist():
+            content = re.sub(rb"1\+1</f><v( ?/>|></v>)", b"1+1</f><v>2</v>", unsaved.read(name))
+            saved.writestr(name, content.replace(b'<c r="C2"', b'<c r="C2" t="str"'))
+    assert rows(tl.read_panel(tmp_path / "saved.xlsx").reports) == [[1, "a", 2]]
 
 
 def test_a_workbook_with_a_sheet_for_each_table(tmp_path):

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import tidy_lab as tl
-from tidy_lab.panels.reading import formats
+from tidy_lab.panels.reading import layout
 
 LONG = "round,source,value\n1,s1,1.5\n2,007,2\n"
 
@@ -110,6 +110,16 @@ def test_a_file_that_is_not_what_its_name_says(tmp_path, name):
 @pytest.mark.parametrize(("name", "write"), [("a.csv", "to_csv"), ("a.xlsx", "to_excel"), ("a.parquet", "to_parquet")])
 def test_the_size_limits(tmp_path, monkeypatch, limit, name, write):
     getattr(pd.DataFrame({"round": range(9), "a": 1.0}), write)(tmp_path / name)
-    monkeypatch.setattr(formats, limit, 10)
+    monkeypatch.setattr(layout, limit, 10)
     with pytest.raises(ValueError, match="over the limit"):
         tl.read_panel(tmp_path / name)
+
+
+@pytest.mark.parametrize(("last", "message"), [("9,a,high", "'high' is not a number"), ("9,a", "does not have")])
+def test_rows_are_counted_through_a_file_of_many_blocks(tmp_path, last, message):
+    lines = [f"{round},{'a' * 100},1" if round % 1000 else " " for round in range(100_000)]
+    (tmp_path / "a.csv").write_text("\n".join(["round,source,value", *lines]))
+    assert tl.read_panel(tmp_path / "a.csv").rounds.tolist() == [round for round in range(100_000) if round % 1000]
+    (tmp_path / "a.csv").write_text("\n".join(["round,source,value", *lines, last]))
+    with pytest.raises(ValueError, match=f"row 100002.*{message}"):
+        tl.read_panel(tmp_path / "a.csv")

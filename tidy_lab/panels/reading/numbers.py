@@ -19,13 +19,8 @@ Refuse = Callable[[Bools, str], None]
 
 def read_numbers(table: Table, places: Sequence[int], advice: str = "") -> Floats:
     """One row of finite numbers for each of the columns; NaN where a cell is empty or says so."""
-    numbers = np.empty((len(places), len(table.rows)))
-    texts = {}
-    for index, place in enumerate(places):
-        if is_numeric(column := table.columns[place]):
-            numbers[index] = column.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
-        else:
-            texts[index] = as_text(column)
+    columns = [table.columns[place] for place in places]
+    texts = {index: as_text(column) for index, column in enumerate(columns) if not is_numeric(column)}
 
     def refuse(wrong: Bools, cause: str) -> None:
         if wrong.any():
@@ -33,9 +28,12 @@ def read_numbers(table: Table, places: Sequence[int], advice: str = "") -> Float
             first = by_column.any(axis=1).argmax()
             table.refuse(by_column[first], places[list(texts)[first]], cause)
 
-    if texts:
-        parsed = _parse(pa.chunked_array(texts.values()).combine_chunks(), table, refuse, advice)
-        numbers[list(texts)] = parsed.reshape(len(texts), -1)
+    chunks = [chunk for text in texts.values() for chunk in getattr(text, "chunks", [text])]
+    parsed = _parse(pa.chunked_array(chunks), table, refuse, advice) if texts else np.empty(0)
+    numbers = parsed.reshape(len(texts), len(table.rows))
+    if len(texts) < len(columns):
+        from_text = iter(numbers)
+        numbers = np.array([_to_floats(column) if is_numeric(column) else next(from_text) for column in columns])
     for infinite, place in zip(np.isinf(numbers), places):
         table.refuse(infinite, place, "is infinite. Correct it, or leave the cell empty.")
     return numbers
@@ -43,8 +41,8 @@ def read_numbers(table: Table, places: Sequence[int], advice: str = "") -> Float
 
 def as_text(column: pa.Array) -> pa.Array:
     if is_text(column):
-        return column.cast(pa.large_string())
-    return pa.array([label(cell) for cell in column.to_pylist()], pa.large_string())
+        return column if column.type == pa.string() else column.cast(pa.string())
+    return pa.array([label(cell) for cell in column.to_pylist()], pa.string())
 
 
 def _parse(cells: pa.Array, table: Table, refuse: Refuse, advice: str) -> Floats:
@@ -88,7 +86,7 @@ def _decimal_mark(cells: pa.Array, expects_comma: bool, refuse: Refuse) -> str:
 
 
 def _to_floats(cells: pa.Array) -> Floats:
-    return cells.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    return cells.cast(pa.float64(), safe=False).to_numpy(zero_copy_only=False)
 
 
 def _contains(cells: pa.Array, text: str) -> Bools:

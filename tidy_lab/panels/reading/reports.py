@@ -3,10 +3,12 @@
 import numpy as np
 import pandas as pd
 
-from tidy_lab.framework.arrays import Ints
+from tidy_lab.framework.arrays import Bools, Floats, Ints
 from tidy_lab.panels.reading.numbers import read_numbers
 from tidy_lab.panels.reading.options import ROUND_WORDS
 from tidy_lab.panels.reading.table import Table
+
+Found = tuple[Ints | Bools | slice, pd.Categorical, Floats]  # The rows, sources and values of the reports.
 
 _WIDE_ADVICE = (
     " With no columns 'source' and 'value', each column is read as a source: name those two with "
@@ -21,9 +23,13 @@ def clean_reports(table: Table, rounds: pd.Index) -> pd.DataFrame:
     if not len(values):
         table.fail("there are no reports: every value is empty.")
     reports = pd.DataFrame({"round": rounds[positions], "source": sources, "value": values}, copy=False)
-    keys = pd.factorize(rounds)[0][positions] * len(sources.categories) + sources.codes
-    if np.diff(np.sort(keys)).all():
+    if not is_long and rounds.is_unique:
         return reports
+    keys = pd.factorize(reports["round"])[0] * len(sources.categories) + sources.codes
+    ordered = keys if (keys[1:] > keys[:-1]).all() else np.sort(keys)
+    if (ordered[1:] > ordered[:-1]).all():
+        return reports
+    positions = np.arange(len(rounds))[positions]
     order = np.argsort(keys, kind="stable")
     repeated = np.diff(keys[order]) == 0
     earlier, later = order[:-1][repeated], order[1:][repeated]
@@ -37,15 +43,15 @@ def clean_reports(table: Table, rounds: pd.Index) -> pd.DataFrame:
     return reports.drop(index=later)
 
 
-def _long(table: Table) -> tuple[Ints, pd.Categorical, np.ndarray]:
+def _long(table: Table) -> Found:
     source, value = table.require("source"), table.require("value")
     values = read_numbers(table, [value])[0]
     given = ~np.isnan(values)
-    positions = np.flatnonzero(given)
+    positions = slice(None) if given.all() else given
     return positions, table.ids(source, needed=given)[positions], values[positions]
 
 
-def _wide(table: Table) -> tuple[Ints, pd.Categorical, np.ndarray]:
+def _wide(table: Table) -> Found:
     for place in table.others:
         if table.folded[place] in ROUND_WORDS | {"round", "truth"}:
             table.fail("this cannot be a source. Rename it if it is one, or list it in ignore=[...].", place=place)

@@ -24,12 +24,12 @@ def read_rounds(table: Table, role: str) -> pd.Index:
     codes, cells = distinct(table.columns[place])
     if not len(cells):
         return pd.Index(pd.array([None] * len(codes), dtype="Int64"))
-    first_rows = np.full(len(cells) + 1, len(codes) - 1)
-    first_rows[codes[::-1]] = np.arange(len(codes))[::-1]
+    first_rows = np.full(len(cells) + 1, len(codes) - 1, dtype=np.int32)
+    np.minimum.at(first_rows, codes, np.arange(len(codes), dtype=np.int32))
     rounds = _parse(table.with_cells(place, cells, first_rows[:-1]), place)
     if (codes < 0).any() and rounds.dtype.kind == "i":
         rounds = rounds.astype("Int64")
-    rounds = pd.Index(rounds.array.take(codes, allow_fill=bool((codes < 0).any())))
+    rounds = pd.Index(rounds.array.take(codes, allow_fill=True)) if (codes < 0).any() else rounds[codes]
     if role == "round":
         table.refuse(rounds.isna(), place, "is not a round. Fill in a number or a date, or delete the row.")
     return rounds

@@ -74,7 +74,9 @@ class Table:
         """A column as text, as typed but for the spaces around it. An empty cell is missing."""
         codes, cells = distinct(self.columns[place])
         merged, names = pd.factorize(np.array([label(cell) or None for cell in cells.to_pylist()], dtype=object))
-        return pd.Categorical.from_codes(np.append(merged, -1)[codes], pd.Index(names, dtype=str), validate=False)
+        return pd.Categorical.from_codes(
+            np.append(merged, -1).astype(np.int32)[codes], pd.Index(names, dtype=str), validate=False
+        )
 
     def ids(self, place: int, needed: Bools | bool = True) -> pd.Categorical:
         ids = self.labels(place)
@@ -149,11 +151,13 @@ def is_numeric(column: pa.Array) -> bool:
 
 def is_blank(column: pa.Array) -> Bools:
     if is_text(column):
-        return np.asarray(pc.or_(pc.utf8_is_space(column), pc.equal(pc.binary_length(column), 0)).fill_null(True))
+        return np.asarray(pc.or_(pc.utf8_is_space(column), pc.equal(column, "")).fill_null(True))
     return np.asarray(column.is_null(nan_is_null=True))
 
 
 def distinct(column: pa.Array) -> tuple[Ints, pa.Array]:
     """Each cell's code (-1 if empty) and the distinct cells, so that each is parsed only once."""
     encoded = column.dictionary_encode()
+    if isinstance(encoded, pa.ChunkedArray):
+        encoded = encoded.combine_chunks()
     return np.asarray(encoded.indices.cast(pa.int32()).fill_null(-1)), encoded.dictionary
