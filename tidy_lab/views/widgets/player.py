@@ -79,17 +79,23 @@ class RoundPlayer(FigureWidget):
         self._cursor.set_xdata([position + 1] * 2)
         rule, reason = self._rule(position, len(set(groups)), len(set(groups[asked])))
         label = plot_text(self._panel.rounds[position])
-        self.caption.set_text(f"Round {label}: {rule}. Estimate {played.estimate:.2f}, truth {truth:.2f}")
+        self.caption.set_text(f"Round {label}: {rule}. Estimate {_number(played.estimate)}, truth {_number(truth)}")
         self.reasons.value = f"<b>Why these?</b> {reason}{_groups_asked(played)}"
 
     def _rule(self, position: int, n_groups: int, n_asked: int) -> tuple[str, str]:
+        if not n_asked:
+            return "nobody asked", "No source was both available and affordable."
         if position < self._warmup:
             return "warm-up", "Everyone is asked, to gather evidence."
-        if n_groups <= 1:
+        if n_groups == 1:
             return "one group", "DBS sees no difference between the sources, so it samples them as one."
         if n_asked == n_groups:
             return "Strategy I", f"The budget covers all {n_groups} groups, so it is shared among them."
         return "Strategy II", f"The budget cannot cover {n_groups} groups, so the most trusted give one source each."
+
+
+def _number(value: float) -> str:
+    return "none" if np.isnan(value) else f"{value:.2f}"
 
 
 def _groups_asked(played: TracedRound) -> str:
