@@ -92,6 +92,14 @@ def test_a_source_with_new_features_changes_group():
     assert groups[0] == groups[7] != groups[1]
 
 
+def test_a_category_that_looks_like_a_number_stays_a_category():
+    monitor = tl.Monitor(pd.DataFrame({"source": list("abc"), "model": ["1.50", "x", "y"]}), tl.RBS(), budget=9)
+    monitor.update_sources(pd.DataFrame({"source": ["d"], "model": ["1.50"]}))
+    monitor.ask(1)
+    a, b, _, d = monitor.context(1).features.values[:, 0]
+    assert a == d != b
+
+
 WRONG_CALLS = [
     (lambda m: m.ask(4, available=["a", "z"]), "'z' is unknown"),
     (lambda m: m.ask(1), "told already"),

@@ -103,7 +103,7 @@ class Monitor:
 
     def update_sources(self, table: Any) -> None:
         """Add sources, bring them back, or change their features and costs. Columns that are not given stay."""
-        _, rows = source_rows(table)
+        _, rows = source_rows(table, self._state.roster.categories)
         self._state.roster.check_rows(rows)
         self._record({"call": "update_sources", "rows": rows})
 

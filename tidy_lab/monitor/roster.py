@@ -1,7 +1,7 @@
 """A monitor's sources: who is listed, who has left, and the number by which the loop knows each."""
 
 import heapq
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +18,15 @@ from tidy_lab.panels.reading import read_sources
 Row = dict[str, Any]
 
 
-def source_rows(sources: Any) -> tuple[list[str], list[Row]]:
+def source_rows(sources: Any, categories: Sequence[str] = ()) -> tuple[list[str], list[Row]]:
     """The feature names and plain rows of a sources table, a file, or a list of ids. Whole-number ids stay numbers."""
     if not isinstance(sources, pd.DataFrame | str | Path):
         sources = pd.DataFrame({"source": list(sources)})
-    table = sources if isinstance(sources, pd.DataFrame) and not len(sources) else read_sources(sources)
+    table = (
+        sources
+        if isinstance(sources, pd.DataFrame) and not len(sources)
+        else read_sources(sources, categories=categories)
+    )
     rows = [{str(name): plain(value) for name, value in row.items()} for row in table.to_dict("records")]
     if isinstance(sources, pd.DataFrame) and "source" in sources and sources["source"].dtype.kind in "iu":
         rows = [row | {"source": int(row["source"])} for row in rows]
@@ -43,7 +47,7 @@ class Roster:
         self._present: set[str] = set()
         self._present_numbers: Ints = np.empty(0, dtype=np.int64)
         self._changed: set[str] = set()
-        self._holds_text: dict[str, bool] = {}
+        self._examples: dict[str, Any] = {}
         self._codes: dict[str, int] = {}
         self._values, self._costs = np.empty((0, len(feature_names))), np.empty(0)
         self.ids = np.empty(0, dtype=object)
@@ -57,6 +61,11 @@ class Roster:
                 raise ValueError(f"Source {name!r} {state}. Add it with update_sources first.")
         return names
 
+    @property
+    def categories(self) -> list[str]:
+        """The features that hold text, even where a few new rows of it look like numbers."""
+        return [name for name, example in self._examples.items() if isinstance(example, str)]
+
     def check_rounds(self, rounds: list[Round]) -> None:
         check_comparable([*self._latest_round, *(left for left, _ in self._departures[:1]), *rounds])
 
@@ -69,7 +78,7 @@ class Roster:
                         f"This monitor has no feature {name!r}. Its features were fixed when it was made: "
                         f"{', '.join(self.feature_names) or 'none'}. Drop or rename the column."
                     )
-                if isinstance(value, str) and self._holds_text.get(name) is False:
+                if isinstance(value, str) and name in self._examples and not self._is_category(name):
                     raise ValueError(f"Feature {name!r} holds numbers, but source {row['source']!r} has {value!r}.")
 
     def update(self, rows: list[Row]) -> None:
@@ -85,7 +94,7 @@ class Roster:
                 heapq.heappush(self._departures, (as_round(row["left"]), name))
             for feature in self.feature_names:
                 if after.get(feature) is not None:
-                    self._holds_text.setdefault(feature, isinstance(after[feature], str | bool))
+                    self._examples.setdefault(feature, after[feature])
                 if name in self._present and after.get(feature) != before.get(feature):
                     self._changed.add(name)
             if name in self.numbers:
@@ -113,7 +122,7 @@ class Roster:
             self._present_numbers = np.union1d(self._present_numbers, self.numbers_of(joining))
         arrivals, self._changed = self.numbers_of(self._changed.union(newcomers)), set()
         known = len(self.numbers)
-        categorical = np.array([self._holds_text.get(name, False) for name in self.feature_names], dtype=bool)
+        categorical = np.array([self._is_category(name) for name in self.feature_names], dtype=bool)
         features = Features(self._values[:known], categorical, self.feature_names)
         population = Population(self._present_numbers, arrivals, features, self._costs[:known], self.ids[:known])
         return self._present_numbers if available is None else self.numbers_of(offered & self._staying), population
@@ -138,4 +147,7 @@ class Roster:
     def _encode(self, feature: str, value: Any) -> float:
         if value is None:
             return np.nan
-        return self._codes.setdefault(str(value), len(self._codes)) if self._holds_text[feature] else value
+        return self._codes.setdefault(str(value), len(self._codes)) if self._is_category(feature) else value
+
+    def _is_category(self, feature: str) -> bool:
+        return isinstance(self._examples.get(feature), str | bool)

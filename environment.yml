@@ -1,0 +1,25 @@
+# The dependencies, from conda-forge. Then: pip install --no-deps . (or the wheel)
+name: tidy-lab
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python>=3.11
+  - pip
+  - ipykernel>=6.29
+  - ipywidgets>=8.1
+  - joblib>=1.4
+  - jupyterlab>=4.2
+  - matplotlib-base>=3.9
+  - numba>=0.61
+  - numpy>=2.0
+  - openpyxl>=3.1
+  - pandas>=2.2
+  - papermill>=2.6
+  - pooch>=1.8
+  - pyarrow>=17
+  - rdata>=1.0
+  - scikit-learn>=1.6
+  - scipy>=1.13
+  - seaborn>=0.13.2
+  - tqdm>=4.66
