@@ -72,7 +72,7 @@ class Game(FigureWidget):
             for place, card in enumerate(slots):
                 card.value, card.layout.display = False, None if place < len(here) else "none"
             for card, (source, good, bad, _) in zip(slots, here):
-                card.description = f"{good} ✓  {bad} ✗" if good + bad else "unknown"
+                card.description = f"{good}✓ · {bad}✗" if good + bad else "unknown"
                 self.cards[source] = card
         self._count()
         self.status.value = self._news()

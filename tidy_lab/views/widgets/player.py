@@ -16,6 +16,7 @@ from tidy_lab.views.theme import STRATEGY_COLOURS
 from tidy_lab.views.widgets.base import FigureWidget, row, slider
 
 MOST_LISTED = 8
+WITHIN_A_GROUP = {"random": "Members are drawn at random.", "trusted": "The most trusted members go first."}
 
 
 class RoundPlayer(FigureWidget):
@@ -25,8 +26,8 @@ class RoundPlayer(FigureWidget):
         super().__init__((9, 4.4))
         if np.isnan(panel.truths).all():
             raise ValueError("The player compares reports with the truth, and this panel has none.")
-        self._panel, self._warmup = panel, warmup
-        self.rounds = trace(panel, strategy or DBS(), budget, warmup, seed)
+        self._panel, self._warmup, self._strategy = panel, warmup, strategy or DBS()
+        self.rounds = trace(panel, self._strategy, budget, warmup, seed)
         self._draw_frame()
         self.round = slider("round", min(warmup + 1, len(self.rounds)), 1, len(self.rounds))
         self.play = ui.Play(value=self.round.value, min=1, max=len(self.rounds), interval=900)
@@ -80,7 +81,8 @@ class RoundPlayer(FigureWidget):
         rule, reason = self._rule(position, len(set(groups)), len(set(groups[asked])))
         label = plot_text(self._panel.rounds[position])
         self.caption.set_text(f"Round {label}: {rule}. Estimate {_number(played.estimate)}, truth {_number(truth)}")
-        self.reasons.value = f"<b>Why these?</b> {reason}{_groups_asked(played)}"
+        within = WITHIN_A_GROUP[self._strategy.pick] if position >= self._warmup and asked.any() else ""
+        self.reasons.value = f"<b>Why these?</b> {reason} {within}{_groups_asked(played)}"
 
     def _rule(self, position: int, n_groups: int, n_asked: int) -> tuple[str, str]:
         if not n_asked:
@@ -90,7 +92,11 @@ class RoundPlayer(FigureWidget):
         if n_groups == 1:
             return "one group", "DBS sees no difference between the sources, so it samples them as one."
         if n_asked == n_groups:
-            return "Strategy I", f"The budget covers all {n_groups} groups, so it is shared among them."
+            by = "size" if self._strategy.allocation == "proportional" else "trust, spread and price"
+            return (
+                "Strategy I",
+                f"The budget covers all {n_groups} groups: each gets a share by {by}, and at least one.",
+            )
         return "Strategy II", f"The budget cannot cover {n_groups} groups, so the most trusted give one source each."
 
 
