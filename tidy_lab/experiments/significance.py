@@ -19,18 +19,19 @@ def in_band(results: pd.DataFrame, band: str) -> pd.DataFrame:
     return results[results["share"].round(9).between(*BANDS[band])]
 
 
-def band_tests(results: pd.DataFrame, unit: str = "share") -> pd.DataFrame:
-    """One row per experiment, budget, band and baseline. `gain` is the baseline's mean error less that of DBS.
-
-    One observation is the mean error at one share or, with `unit="run"`, the error of one run.
-    """
+def observations(runs: pd.DataFrame, unit: str = "share") -> pd.DataFrame:
+    """What a test counts, with a column per strategy: the mean error at each share, or with `unit="run"` each run's."""
     check_choice("unit", unit, ["share", "run"])
+    return runs.pivot_table("mae", ["share"] if unit == "share" else ["share", "seed"], "strategy")
+
+
+def band_tests(results: pd.DataFrame, unit: str = "share") -> pd.DataFrame:
+    """One row per experiment, budget, band and baseline. `gain` is the baseline's mean error less that of DBS."""
     methods = results[results["strategy"].isin(["DBS", *BASELINES])]
-    observation = ["share"] if unit == "share" else ["share", "seed"]
     rows = []
     for (experiment, budget), runs in methods.groupby(["experiment", "budget"], sort=False):
         for band in BANDS:
-            errors = in_band(runs, band).pivot_table("mae", observation, "strategy")
+            errors = observations(in_band(runs, band), unit)
             samples, gains = dict(errors.items()), errors.mean() - errors["DBS"].mean()
             anova_p, tukey_p = anova(samples), tukey(samples, against="DBS")
             rows += [(experiment, budget, band, b, gains[b], anova_p, tukey_p[b]) for b in BASELINES if b in samples]
@@ -46,7 +47,7 @@ def published() -> pd.DataFrame:
 
 
 def beside_published(tests: pd.DataFrame) -> pd.DataFrame:
-    """`band_tests` with the paper's columns beside them, prefixed `paper_`. `same_sign` is NA where it gives no gain."""
+    """`band_tests` with the paper's columns beside them, prefixed `paper_`. `same_sign` is NA where it has no gain."""
     both = published().set_index(KEYS).add_prefix("paper_").reset_index().merge(tests, on=KEYS)
     same_sign = np.sign(both["gain"]) == np.sign(both["paper_gain"])
     return both.assign(same_sign=same_sign.astype("boolean").where(both["paper_significant"]))

@@ -1,0 +1,63 @@
+"""Our comparisons beside the paper's, from the table of `beside_published`."""
+
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from tidy_lab.experiments.significance import BANDS, BASELINES
+from tidy_lab.views.theme import STRATEGY_COLOURS
+
+_WIN, _LOSS, _UNDECIDED = "#B9DCF2", "#F6C3A0", "#F3F3F3"
+
+
+def plot_band_tests(comparisons: pd.DataFrame) -> Figure:
+    """Figure 4 or 6, the paper's above ours: the gain of DBS in each cell, coloured where it is significant."""
+    if comparisons["experiment"].nunique() != 1:
+        raise ValueError("Select the rows of one experiment first.")
+    budgets = list(comparisons.groupby("budget"))
+    size = (2.7 * len(budgets) + 1, 3.8)
+    figure, axes = plt.subplots(2, len(budgets), figsize=size, squeeze=False, layout="constrained")
+    for (above, below), (budget, cells) in zip(axes.T, budgets):
+        _draw_cells(above, cells, "paper_")
+        _draw_cells(below, cells, "")
+        above.set(title=f"Budget {budget:g}", ylabel="The paper")
+        below.set(ylabel="Ours", xlabel=f"{cells['experiment'].iloc[0].capitalize()} share")
+        above.label_outer()
+        below.label_outer()
+    figure.suptitle("Gain of DBS in mean absolute error. Significant: blue wins, orange losses", fontsize="medium")
+    return figure
+
+
+def plot_gains(comparisons: pd.DataFrame) -> Figure:
+    """Our gain against the published one, wherever the paper prints a gain. Perfect agreement is the diagonal."""
+    experiments = list(comparisons[comparisons["paper_significant"]].groupby("experiment", sort=False))
+    figure, axes = plt.subplots(1, len(experiments), figsize=(9, 3.7), squeeze=False, layout="constrained")
+    for ax, (experiment, cells) in zip(axes[0], experiments):
+        for baseline, marker in zip(BASELINES, "s^D"):
+            own, colour = cells[cells["baseline"] == baseline], STRATEGY_COLOURS[baseline]
+            ax.scatter(own["paper_gain"], own["gain"], color=colour, marker=marker, label=f"over {baseline}", zorder=3)
+        ax.axline((0, 0), slope=1, color="0.25", linestyle="--", linewidth=1, label="equal gains")
+        ax.axhline(0, color="0.85", linewidth=1)
+        ax.axvline(0, color="0.85", linewidth=1)
+        span = min(*ax.get_xlim(), *ax.get_ylim()), max(*ax.get_xlim(), *ax.get_ylim())
+        ax.set(xlim=span, ylim=span, title=f"{experiment.capitalize()} sources")
+        ax.set(xlabel="Published gain (°C)", ylabel="Our gain (°C)")
+    axes[0, -1].legend(loc="upper left", bbox_to_anchor=(1.01, 1))
+    return figure
+
+
+def _draw_cells(ax: Axes, cells: pd.DataFrame, prefix: str) -> None:
+    for band, baseline, gain, significant in cells[
+        ["band", "baseline", f"{prefix}gain", f"{prefix}significant"]
+    ].values:
+        x, y = list(BANDS).index(band), BASELINES.index(baseline)
+        colour = _UNDECIDED if not significant else _WIN if gain > 0 else _LOSS
+        ax.add_patch(plt.Rectangle((x - 0.5, y - 0.5), 1, 1, facecolor=colour, edgecolor="white", linewidth=2))
+        text = "n.s." if np.isnan(gain) else f"{gain:+z.2f}".replace("-", "−")
+        ax.text(x, y, text, ha="center", va="center", color="black" if significant else "0.4")
+    ax.set_xticks(range(len(BANDS)), list(BANDS))
+    ax.set_yticks(range(len(BASELINES)), [f"over {baseline}" for baseline in BASELINES])
+    ax.set(xlim=(-0.5, len(BANDS) - 0.5), ylim=(len(BASELINES) - 0.5, -0.5), frame_on=False)
+    ax.tick_params(length=0)
