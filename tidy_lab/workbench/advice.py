@@ -61,7 +61,7 @@ def live_code(study: Study) -> str:
         asked = monitor.ask(now)
         estimate = monitor.tell(now, {source: read(source) for source in asked})  # .value, .low, .high
         # Whenever that round's reference value arrives:
-        monitor.reveal(now, truth)""")
+        monitor.reveal(now, reference)""")
 
 
 def _short_list(study: Study, contest: Contest) -> str:
@@ -153,7 +153,8 @@ def _without_truth(study: Study) -> str:
     return (
         f"Accuracy. That takes a truth in at least {FEWEST_TRUTHS} rounds, and this panel has {study.n_truths}. So the "
         "workbench cannot say which sources are right, which few to keep, or whether any method beats the plain mean. "
-        "Sources that agree can be wrong together. Until a reference is at hand, the median resists a wild minority."
+        "Sources that agree can be wrong together. Until a reference is at hand, the median resists a wild minority. "
+        "If one of the columns is the reference, name it: columns={'truth': 'Reference'}."
     )
 
 

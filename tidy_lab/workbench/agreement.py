@@ -6,7 +6,7 @@ import numpy as np
 from scipy import fft
 
 from tidy_lab.framework.arrays import Floats, Ints
-from tidy_lab.workbench.readings import fit_lines, mean_of_known
+from tidy_lab.workbench.readings import mean_of_known
 
 FEWEST_SHARED_ROUNDS = 8
 
@@ -45,8 +45,7 @@ def deviations_from(level: Floats, readings: Floats) -> Floats:
     """What a straight line through `level` leaves of each source's reports, with spikes clipped."""
     gaps = tamed = readings - level[:, None]
     for _ in range(3):
-        intercepts, slopes = fit_lines(level, tamed)
-        line = intercepts + slopes * level[:, None]
+        line = _fitted_lines(level, tamed)
         limit = 5 * mean_of_known(np.abs(tamed - line))
         tamed = line + np.clip(gaps - line, -limit, limit)
     rounding = 1e-11 * np.abs(level).max()
@@ -65,5 +64,17 @@ def correlate(deviations: Floats) -> Agreement:
     # Bartlett's formula: slow drifts correlate by chance far more than noise does.
     memory = fft.irfft(np.abs(fft.rfft(filled, 2 * len(filled), axis=0)) ** 2, axis=0)[: len(filled) // 4 + 1]
     memory = memory[1:] / np.where(memory[0] > 0, memory[0], np.inf)
-    evidence = np.maximum(shared / np.maximum(1 + 2 * memory.T @ memory, 1) - 4, 0.5)
+    # Two rare slips in one round are one coincidence. With normal errors, `telling` is at least the shared rounds.
+    sizes = np.abs(filled) / (np.abs(filled).max() or 1)
+    telling = 3 * (sizes.T @ sizes) ** 2 / np.maximum((sizes**2).T @ sizes**2, 1e-300)
+    evidence = np.maximum(np.minimum(shared / np.maximum(1 + 2 * memory.T @ memory, 1), telling) - 4, 0.5)
     return Agreement(correlation, evidence * known, np.sqrt(mean_of_known(deviations**2)))
+
+
+def _fitted_lines(x: Floats, columns: Floats) -> Floats:
+    """Each column's least-squares line against x, fitted on the rows that it has."""
+    centred = np.where(np.isfinite(columns), x[:, None], np.nan)
+    centred -= mean_of_known(centred)
+    squares = np.nansum(centred**2, axis=0) + 1e-9 * x.var()
+    levels = mean_of_known(columns)
+    return levels + centred * np.nansum(centred * (columns - levels), axis=0) / np.where(squares > 0, squares, np.inf)

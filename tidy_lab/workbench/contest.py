@@ -140,7 +140,7 @@ def _judge(entries: list[Entry], favourite: int | None, later: Ints, batches: In
         row |= dict(zip(["difference", "low", "high", "against_mean"], against(errors, plain, risk)))
         row["against_random"] = against(errors, at_random[budget], risk)[-1] if budget in at_random else ""
         rows.append(row | {MEAN: {"against_mean": ""}, RANDOM: {"against_random": ""}}.get(label, {}))
-    return pd.DataFrame(rows)
+    return pd.DataFrame(rows).replace([-np.inf, np.inf], np.nan)
 
 
 def _mean(errors: Floats) -> float:

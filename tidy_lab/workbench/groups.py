@@ -17,7 +17,7 @@ from tidy_lab.workbench.readings import reading_matrix
 ALONE = 0
 FALSE_ALARM = 0.01
 MOST_OUTSIDERS = 60
-ENOUGH_TRUTHS = 20
+ENOUGH_ROUNDS = 20
 CLEAR_CUT, USEFUL = 0.95, 0.2  # shares of the variance in agreement that a grouping describes
 
 
@@ -37,7 +37,7 @@ class Grouping:
         """The mean correlation within a group: of the errors if they are known, or else of the deviations."""
         members = np.flatnonzero(self.groups == group)
         against_truth, evidence = self.errors.between(members, members) if self.errors else (0, 0)
-        return against_truth if evidence >= ENOUGH_TRUTHS else self.agreement.between(members, members)[0]
+        return against_truth if evidence >= ENOUGH_ROUNDS else self.agreement.between(members, members)[0]
 
 
 def find_groups(panel: Panel) -> Grouping:
@@ -49,7 +49,7 @@ def find_groups(panel: Panel) -> Grouping:
     positions, sources, readings = reading_matrix(panel, np.arange(len(panel.rounds)))
     truths = panel.truths[positions]
     known = np.isfinite(truths)
-    errors = correlate(deviations_from(truths[known], readings[known])) if known.sum() >= ENOUGH_TRUTHS else None
+    errors = correlate(deviations_from(truths[known], readings[known])) if known.sum() >= ENOUGH_ROUNDS else None
     _, _, groups = _observed_groups(readings, np.ones(len(sources)), errors)
     # A large group pulls the consensus toward itself, so look again with one vote for each group.
     votes = np.where(groups == ALONE, 1, 1 / np.bincount(groups)[groups])
@@ -114,17 +114,19 @@ def _share_an_error(halves: tuple[Ints, ...], agreement: Agreement, errors: Agre
     """Whether two clusters have more in common than the luckiest two of their sizes would have by chance."""
     (some, others), count = halves, len(agreement.scales)
     correlation, evidence = agreement.between(some, others)
-    if correlation > 1 - 1e-9:
+    if correlation > 1 - 1e-9 and evidence >= ENOUGH_ROUNDS * len(some) * len(others):
         return True  # copies
     if errors is not None:
         # Independent sources seem to stray together from a majority that copies. The truth tells which side errs.
         against_truth, truths = errors.between(some, others)
-        if truths >= ENOUGH_TRUTHS / 2 and against_truth < correlation / 2:
+        if truths >= ENOUGH_ROUNDS / 2 and against_truth < correlation / 2:
             return False
     if correlation <= 0 or _beyond_outsiders(some, others, agreement) < correlation / 2:
         return False
     log_choices = sum(-betaln(len(half) + 1, count - len(half) + 1) - np.log(count + 1) for half in halves)
-    return np.arctanh(correlation) ** 2 * evidence > 2 * (log_choices - np.log(FALSE_ALARM))
+    # The members of a tight cluster repeat one another, so their pairs are not separate pieces of evidence.
+    repeats = np.prod([1 + (len(half) - 1) * agreement.between(half, half)[0] ** 2 for half in halves])
+    return -np.log(1 - min(correlation, 0.95) ** 2) * evidence > 2 * (log_choices - np.log(FALSE_ALARM))
 
 
 def _beyond_outsiders(some: Ints, others: Ints, agreement: Agreement) -> float:

@@ -44,6 +44,11 @@ def what_is_missing(panel: Panel) -> list[str]:
     gaps = [f"{kind}: {listed(found)}." for kind, found in names.items() if len(found)]
     lacking = {"report": np.diff(panel.offsets) == 0, "truth": np.isnan(panel.truths)}
     gaps += [f"No {what} in {lack.sum():,} of {n_rounds:,} rounds." for what, lack in lacking.items() if lack.any()]
+    if "known_from" not in panel.truth and not lacking["truth"].all():
+        gaps.append(
+            "No known_from column: each truth counts as known in the next round. If yours come later, add it, or "
+            "methods that learn will look too good."
+        )
     if len(panel.ids) > MOST_SOURCES or n_rounds > MOST_ROUNDS:
         gaps.append(
             f"Groups and short lists use at most the latest {MOST_ROUNDS:,} rounds open to them, and the "

@@ -34,12 +34,3 @@ def reading_matrix(panel: Panel, positions: Ints) -> tuple[Ints, Ints, Floats]:
 def mean_of_known(values: Floats, axis: int = 0) -> Floats:
     """The mean without the NaNs, or 0 where nothing is known."""
     return np.nansum(values, axis) / np.maximum(np.isfinite(values).sum(axis), 1)
-
-
-def fit_lines(x: Floats, columns: Floats, ridge: float = 1e-9) -> tuple[Floats, Floats]:
-    """Each column's intercept and slope against x, over its own rows. `ridge` counts imaginary rows with no slope."""
-    xs = np.where(np.isfinite(columns), x[:, None], np.nan)
-    centres, levels = mean_of_known(xs), mean_of_known(columns)
-    squares = np.nansum((xs - centres) ** 2, axis=0) + ridge * x.var()
-    slopes = np.nansum((xs - centres) * (columns - levels), axis=0) / np.where(squares > 0, squares, np.inf)
-    return levels - slopes * centres, slopes

@@ -5,7 +5,7 @@ import numpy as np
 from tidy_lab.framework.arrays import Floats, Ints
 from tidy_lab.framework.sampling import BUDGET_SLACK
 from tidy_lab.panels.panel import Panel
-from tidy_lab.workbench.readings import fit_lines, mean_of_known, reading_matrix
+from tidy_lab.workbench.readings import mean_of_known, reading_matrix
 
 PRIOR_ROUNDS = 3
 
@@ -34,17 +34,13 @@ def restricted(panel: Panel, keep: list[str]) -> Panel:
 
 
 def _calibrated_errors(readings: Floats, truths: Floats) -> tuple[Floats, Floats]:
-    """Errors once each source's offset and gain are corrected, and weights: its precision, or 0 for no report."""
+    """Errors once each source's bias is corrected, and weights: its precision, or 0 for no report."""
     errors, counts = readings - truths[:, None], np.isfinite(readings).sum(axis=0)
-    offsets, slopes = fit_lines(truths, errors, ridge=PRIOR_ROUNDS)
-    residuals = (errors - offsets - slopes * truths[:, None]) / np.maximum(np.abs(1 + slopes), 0.05)
-    # A line fits a few reports too well, so a source is credited with its calibration only as evidence grows.
-    credit = counts / (counts + PRIOR_ROUNDS)
-    spreads = mean_of_known(np.abs(residuals))
-    errors = np.where(counts > 2 * PRIOR_ROUNDS, residuals / credit, errors)
-    spreads = credit * mean_of_known(np.abs(errors)) + (1 - credit) * np.median(spreads)
-    weights = np.maximum(spreads / (spreads.max() or 1), 1e-6) ** -2
-    return errors, np.isfinite(errors) * weights
+    credit = counts / (counts + PRIOR_ROUNDS)  # a few reports say little of a source's bias and spread
+    errors -= credit * mean_of_known(errors)
+    spreads = mean_of_known(np.abs(errors))
+    spreads = credit * spreads + (1 - credit) * np.median(spreads)
+    return errors, np.isfinite(errors) * np.maximum(spreads / (spreads.max() or 1), 1e-6) ** -2
 
 
 def _greedy(

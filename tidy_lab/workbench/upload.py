@@ -15,10 +15,11 @@ from tidy_lab.workbench.plots import plot_buttons
 from tidy_lab.workbench.study import Study
 
 KINDS = {"reports": "Reports", "truth": "Truth (optional)", "sources": "Sources (optional)"}
+TOO_LARGE = "A file over 10 MB does not arrive: give its path in the first cell instead."
 COLUMNS = ("round", "source", "value", "truth")
 CHOICES = {
-    "dayfirst": ("Dates", {"as found": None, "day first": True, "month first": False}),
-    "decimal": ("Decimals", {"as found": None, "point": ".", "comma": ","}),
+    "dayfirst": ("Dates", {"as found": "", "day first": True, "month first": False}),
+    "decimal": ("Decimals", {"as found": "", "point": ".", "comma": ","}),
 }
 
 
@@ -39,10 +40,11 @@ class Upload:
         self.start = ui.Button(description="Study these files", button_style="primary", layout={"width": "15em"})
         self.clear = ui.Button(description="Clear the files")
         self.bar = ui.FloatProgress(max=1, layout={"visibility": "hidden"})
-        self.status, self.report = ui.HTML(), ui.HTML()
+        self.received, self.status, self.report = ui.HTML(), ui.HTML(), ui.HTML()
         self.box = ui.VBox(
             [
                 row(*self.files.values()),
+                self.received,
                 ui.HTML("If your columns have other names, give them here:"),
                 row(*self.columns.values()),
                 row(*self.choices.values()),
@@ -62,7 +64,8 @@ class Upload:
 
     def _list_files(self, _change: Any = None) -> None:
         names = "; ".join(f"{kind}: {file['name']}" for kind, file in self._chosen().items())
-        self.status.value, self.report.value, self.study = to_html(names or "No file has arrived yet."), "", None
+        self.received.value = to_html(Answer("Received:", f"{names or 'nothing yet'}. {TOO_LARGE}"))
+        self.status.value, self.report.value, self.study = "", "", None
 
     def _clear(self, _button: Any) -> None:
         for button in self.files.values():
@@ -84,8 +87,8 @@ class Upload:
 
     def _read(self) -> Study:
         if "reports" not in (chosen := self._chosen()):
-            raise ValueError("Upload the reports first. Jupyter drops a file over 10 MB: give its path as `reports`.")
-        options = self._options | {name: box.value for name, box in self.choices.items() if box.value is not None}
+            raise ValueError("Upload the reports first.")
+        options = self._options | {name: box.value for name, box in self.choices.items() if box.value != ""}
         if columns := {role: box.value for role, box in self.columns.items() if box.value.strip()}:
             options["columns"] = columns
         with TemporaryDirectory() as folder:

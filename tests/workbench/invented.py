@@ -1,0 +1,49 @@
+"""Panels whose structure is known because it was put there."""
+
+import numpy as np
+import pandas as pd
+from scipy.signal import lfilter
+
+from tidy_lab.panels.panel import Panel
+
+
+def drifting(rng, shape, memory):
+    """Noise of unit variance in which each round keeps the share `memory` of the one before."""
+    noise = rng.normal(size=(shape[0] + 200, *shape[1:]))
+    return lfilter([np.sqrt(1 - memory**2)], [1, -memory], noise, axis=0)[200:]
+
+
+def grouped_errors(rng, sizes, rounds=200, shared=0.8, memory=0.0):
+    """Errors that correlate at `shared` within each group, and each source's group. A size of 1 is a loner."""
+    groups = np.repeat(np.arange(len(sizes)), sizes)
+    common, own = drifting(rng, (rounds, len(sizes)), memory), drifting(rng, (rounds, len(groups)), memory)
+    return np.sqrt(shared) * common[:, groups] + np.sqrt(1 - shared) * own, groups
+
+
+def tables(errors, *, gains=1.0, names=None, seed=0):
+    """Reports and truth, for errors with a row per round and a column per source. NaN is a missing report."""
+    truth = 20 + 5 * np.random.default_rng([seed, 1]).normal(size=len(errors))
+    names = names or [f"s{number:04}" for number in range(errors.shape[1])]
+    wide = pd.DataFrame(truth[:, None] * gains + errors, columns=names).rename_axis("round").reset_index()
+    reports = wide.melt("round", var_name="source").dropna()
+    return reports, pd.DataFrame({"round": wide["round"], "truth": truth})
+
+
+def panel_of(errors, *, truth=True, sources=None, **options):
+    reports, truths = tables(errors, **options)
+    return Panel(reports, truths if truth else None, sources)
+
+
+AWKWARD_NAMES = ["=1+1", "<b>x</b>", r"$\frac$"]
+
+
+def write_awkward_files(folder):
+    """Files whose three best sources, and whose three features, have names that are not safe to interpret."""
+    errors, groups = grouped_errors(np.random.default_rng(0), [4, 4, 4], rounds=80, shared=0.9)
+    names = [AWKWARD_NAMES[number // 4] if number % 4 == 0 else f"s{number}" for number in range(12)]
+    reports, truth = tables(errors * np.tile([1, 3, 3, 3], 3), names=names)
+    sources = pd.DataFrame({"source": names} | {name: groups == group for group, name in enumerate(AWKWARD_NAMES)})
+    paths = {kind: str(folder / f"{kind}.csv") for kind in ("reports", "truth", "sources")}
+    for path, table in zip(paths.values(), (reports, truth, sources)):
+        table.to_csv(path, index=False)
+    return paths

@@ -1,0 +1,43 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from tests.workbench.invented import panel_of
+from tidy_lab.workbench.inputs import checked_budgets, checked_seeds, open_panel
+
+
+def priced(*costs):
+    sources = pd.DataFrame({"source": [f"s{number:04}" for number in range(len(costs))], "query_cost": costs})
+    return panel_of(np.zeros((2, len(costs))), sources=sources)
+
+
+@pytest.mark.parametrize(
+    ("costs", "expected"),
+    [([1] * 40, [1, 2, 3, 5, 10]), ([1] * 3, [1, 2]), ([1], [1]), ([0.1, 0.1, 0.1, 5], [0.1, 0.2, 0.3, 0.5, 1, 5])],
+)
+def test_default_budgets_follow_the_costs(costs, expected):
+    assert checked_budgets(None, priced(*costs)) == expected
+
+
+@pytest.mark.parametrize("typed", ["[5, 2]", "2,5", (5, 2, 2)])
+def test_lists_may_come_as_text(typed):
+    assert checked_budgets(typed, priced(1, 1)) == sorted(checked_seeds(typed)) == [2, 5]
+
+
+@pytest.mark.parametrize(("budgets", "cause"), [(0.5, "buys nothing"), (-1, "above 0"), ("a few", "list of numbers")])
+def test_a_bad_budget_is_refused(budgets, cause):
+    with pytest.raises(ValueError, match=cause):
+        checked_budgets(budgets, priced(1, 1))
+
+
+@pytest.mark.parametrize(
+    ("given", "cause"),
+    [
+        ({"truth": "truth.csv"}, "Give the reports"),
+        ({"reports": "reports.csv", "dataset": "pollsters_538"}, "not both"),
+        ({"reports": "reports.csv", "columns": "{round: Day}"}, "columns must be written"),
+    ],
+)
+def test_files_that_would_be_passed_over_are_refused(given, cause):
+    with pytest.raises(ValueError, match=cause):
+        open_panel(**given)
