@@ -230,3 +230,24 @@ def test_a_simulated_panel_survives_being_saved(tmp_path):
     again = tl.read_panel(*(tmp_path / name for name in names))
     for name in names:
         assert rows(getattr(again, name)) == rows(getattr(panel, name))
+
+
+DAYS = pd.date_range("2024-01-01", periods=6)
+
+
+@pytest.mark.parametrize(
+    ("rounds", "delay"), [(range(6), 2), (range(6), "2"), (DAYS, "2 days"), (DAYS, DAYS[2] - DAYS[0])]
+)
+def test_a_delay_dates_the_truths_that_have_no_known_from(rounds, delay):
+    wide = pd.DataFrame({"round": rounds, "a": 1.0, "b": 2.0, "truth": 1.5})
+    assert tl.read_panel(wide, delay=delay).known_from.tolist() == [2, 3, 4, 5, 6, 6]
+    wide["known_from"] = wide["round"].shift(-5)
+    assert tl.read_panel(wide, delay=delay).known_from.tolist() == [5, 3, 4, 5, 6, 6]
+
+
+@pytest.mark.parametrize(
+    ("rounds", "delay"), [(range(6), "2 days"), (range(6), 0), (DAYS, 2), (DAYS, "2"), (DAYS, "-1 day"), (DAYS, "late")]
+)
+def test_a_delay_that_does_not_fit_the_rounds_is_refused(rounds, delay):
+    with pytest.raises(ValueError, match="so delay must be"):
+        tl.read_panel(pd.DataFrame({"round": rounds, "a": 1.0, "b": 2.0, "truth": 1.5}), delay=delay)

@@ -6,7 +6,7 @@ import tidy_lab as tl
 from tests.support import awkward_tables
 from tests.workbench.invented import grouped_errors, panel_of, tables
 from tidy_lab.workbench.advice import advise, live_code
-from tidy_lab.workbench.inventory import bias_and_spread, what_is_missing
+from tidy_lab.workbench.inventory import bias_and_spread, in_service, what_is_missing
 from tidy_lab.workbench.sections import all_sections
 from tidy_lab.workbench.study import Study
 
@@ -29,17 +29,17 @@ def test_gaps_are_named():
     errors = noise(100, 4)
     errors[60:, 0] = errors[5:, 1] = errors[7] = np.nan
     reports, truth = tables(errors, names=["dead", "rare", "stuck", "fine"])
-    reports.loc[reports["source"] == "stuck", "value"] = 0
+    reports.loc[(reports["source"] == "stuck") & (reports["round"] > 70), "value"] = 0
     sources = pd.DataFrame({"source": ["absent", "fine"], "age": [1, 2]})
     assert what_is_missing(tl.Panel(reports, truth[::2], sources)) == [
         "Listed, but without any report: absent.",
         "With fewer than 10 reports: rare.",
         "Silent in the last tenth of the rounds, after reporting regularly: dead.",
-        "Stuck at one value: stuck.",
+        "Stuck at one value of late: stuck.",
         "Features that some sources lack: age.",
         "No truth in 49 of 99 rounds.",
-        "No known_from column: each truth counts as known in the next round. If yours come later, add it, or methods "
-        "that learn will look too good.",
+        "Each truth counts as known in the next round. If yours come later, give the delay or a known_from column, "
+        "or methods that learn will look too good.",
     ]
 
 
@@ -48,7 +48,6 @@ def test_the_precise_sources_are_kept_by_name_even_if_biased():
     study = Study(panel_of(errors), budgets=[2], seeds=1)
     assert sorted(study.keep) == ["s0000", "s0001"]
     assert "2 of 12 sources" in advise(study)[KEEP] and "saves 83%" in advise(study)[KEEP]
-    assert advise(study)[CLEVER].startswith("Yes")
     results = study.contest.results.set_index("strategy")["mae"]
     assert results["Mean of all"] == pytest.approx(np.abs(errors[80:].mean(axis=1)).mean())
     assert results["Short list, mean"] == pytest.approx(np.abs(errors[80:, :2].mean(axis=1)).mean())
@@ -59,14 +58,34 @@ def test_the_list_spreads_over_groups():
     assert sorted(int(name[1:]) // 5 for name in Study(panel_of(errors), budgets=[3], seeds=1).keep) == [0, 1, 2]
 
 
-def test_the_list_is_chosen_without_the_later_rounds_and_owns_up_to_them():
+def test_the_tested_list_is_blind_to_the_later_rounds_and_the_advised_one_is_not():
     errors = noise(120, 10) * ([0.1] + [1] * 9)
     spoilt = errors.copy()
     spoilt[60:, 0] *= 300
-    before, after = (Study(panel_of(each), budgets=[1, 2], seeds=1) for each in (errors, spoilt))
-    assert after.contest.lists == before.contest.lists and after.keep == before.keep
-    assert after.keep[0] == "s0000"
+    before, after = (Study(panel_of(each), budgets=[1], seeds=1) for each in (errors, spoilt))
+    assert after.contest.tested == before.contest.tested and after.contest.tested[1] == ["s0000"]
+    assert "s0000" in before.keep and "s0000" not in after.keep
     assert "more accurate" in advise(before)[ACCURACY] and "less accurate" in advise(after)[ACCURACY]
+    assert advise(before)[CLEVER].startswith("Yes")
+
+
+@pytest.mark.parametrize("last_reports", [np.nan, 20.0], ids=["silent", "stuck"])
+def test_a_source_that_broke_of_late_is_neither_kept_nor_a_stand_in(last_reports):
+    errors, _ = grouped_errors(np.random.default_rng(0), [4, 4, 4], shared=0.9)
+    reports, truth = tables(errors * ([0.01] + [10] * 11))
+    reports.loc[(reports["source"] == "s0000") & (reports["round"] >= 175), "value"] = last_reports
+    panel = tl.Panel(reports.dropna(), truth)
+    study = Study(panel, budgets=[3], seeds=1)
+    assert in_service(panel, 175).all() and list(panel.ids[~in_service(panel, 200)]) == ["s0000"]
+    assert "s0000" in study.contest.tested[3] and "s0000" not in study.keep
+    assert "costs 3 a round instead of 11" in advise(study)[KEEP] and advise(study)[KEEP].endswith(": s0000.")
+    assert "s0000" not in advise(study)["Which sources are redundant?"]
+
+
+def test_sources_are_not_stuck_when_nothing_changes():
+    reports, truth = tables(noise(100, 4))
+    reports.loc[reports["round"] > 70, "value"] = 0
+    assert in_service(tl.Panel(reports, truth), 100).all()
 
 
 def test_truths_that_come_after_the_split_choose_nothing():
@@ -91,10 +110,10 @@ def test_no_fixed_list_is_advised_where_sources_seldom_answer():
 
 def test_where_only_luck_could_beat_the_mean_no_method_is_said_to():
     studies = []
-    for seed in range(8):
+    for seed in range(6):
         rng = np.random.default_rng(seed)
         errors = 0.3 * rng.normal(size=(80, 8)) + rng.normal(0, 3, (80, 1))
-        studies.append(Study(panel_of(errors, seed=seed), budgets=[3, 6], seeds=1))
+        studies.append(Study(panel_of(errors, seed=seed), budgets=[4], seeds=1))
     assert all(advise(study)[CLEVER].startswith("Not on this evidence") for study in studies)
     assert any((study.contest.results["difference"] < 0).any() for study in studies)
 

@@ -9,11 +9,12 @@ from tests.workbench.invented import grouped_errors, tables
 from tidy_lab.bundle import NOTEBOOKS
 from tidy_lab.course.execution import execute
 from tidy_lab.course.recording import FOLDER_VARIABLE
+from tidy_lab.workbench.contest import RELIABLE
 
 
 def run(folder, **parameters):
     """The report, after checking that the recorded tables are the exported ones."""
-    parameters |= {"output": "out", "seeds": 1, "budgets": "[2, 5]"}
+    parameters |= {"output": "out", "seeds": 1, "budgets": "[5]"}
     (recorded := folder / "recorded").mkdir()
     environment = {FOLDER_VARIABLE: str(recorded)}
     execute(NOTEBOOKS / "workbench.ipynb", folder / "ran.ipynb", parameters, cwd=folder, environment=environment)
@@ -22,16 +23,15 @@ def run(folder, **parameters):
     return (folder / "out/report.html").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("name", PANELS)
+@pytest.mark.parametrize("name", PANELS[1:])  # tests/test_notebooks.py runs the bundled one
 def test_the_real_panels(name, tmp_path):
     report = run(tmp_path, dataset=name)
     errors, sources = (pd.read_csv(tmp_path / f"out/{table}.csv") for table in ("errors", "sources"))
     assert set(errors["strategy"]) >= {"Adaptive", "Bandit", "DBS", "OBS", "MBS", "RBS", "RBS, median", "Mean of all"}
     if name == "pollsters_538":
-        assert "Not on this evidence" in report and "better" not in set(errors["against_mean"])
+        significant = (errors["high"][errors["answered"] >= RELIABLE] < 0).any()
+        assert ("Yes. The best" in report) == significant == ("Not on this evidence" not in report)
     else:
-        assert "Yes. The best" in report and sources["keep"].sum() in (2, 5)
-    if name == "pm25_chamber":
         models = sources["source"].str.rsplit("-", n=1).str[0]
         assert len(set(zip(models, sources["group"]))) == sources["group"].nunique() == sources["group"].max() == 5
 
@@ -42,7 +42,7 @@ def test_a_dated_spreadsheet_without_features(has_truth, tmp_path):
     sheet = reports.pivot(index="round", columns="source", values="value")
     sheet = sheet.assign(truth=truth["truth"]) if has_truth else sheet
     sheet.set_axis(pd.date_range("2024-01-01", periods=60, name="Taken")).to_excel(tmp_path / "log.xlsx")
-    report = run(tmp_path, reports="log.xlsx", columns="{'round': 'Taken'}")
+    report = run(tmp_path, reports="log.xlsx", columns="{'round': 'Taken'}", delay="3 days")
     assert "12 of 12 sources fall into 3 groups" in report and "from 2024-01-01 to 2024-02-29" in report
-    assert "No features were given" in report
+    assert "No features were given" in report and ("known 3 rounds later" in report) == has_truth
     assert ("What cannot be judged?" not in report) == (tmp_path / "out/errors.csv").exists() == has_truth

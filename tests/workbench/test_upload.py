@@ -22,7 +22,9 @@ def workbench(lab, browser):
         if cell.cell_type == "code":
             cell.outputs = []
         if "parameters" in cell.metadata.get("tags", []):
-            cell.source += "".join(f"\n{name} = {value!r}" for name, value in (files | {"budgets": 3}).items())
+            cell.source += "".join(
+                f"\n{name} = {value!r}" for name, value in (files | {"budgets": 3, "seeds": 1}).items()
+            )
     notebook.cells.append(nbformat.v4.new_code_cell('from IPython.display import HTML\nHTML("$x^2$")'))
     nbformat.write(notebook, home / "workbench.ipynb")
     page = browser.new_page(viewport={"width": 1300, "height": 9000})  # cells out of view are not rendered
@@ -67,9 +69,11 @@ def test_a_bad_upload_is_explained_and_good_ones_give_a_report(workbench):
     expect(widget).to_contain_text("<b>x</b>")
     for kind in files:
         upload(page, kind.capitalize(), home / f"{kind}.csv")
+    page.get_by_label("Truth's delay").fill("4")
     start.click()
     expect(widget).to_contain_text("report-2.html", timeout=PATIENCE)
     expect(widget).to_contain_text("tl.read_panel(reports='reports.csv', truth='truth.csv', sources='sources.csv'")
+    expect(widget).to_contain_text("known 4 rounds later")
     assert_names_are_text(widget)
     assert widget.locator("img").count() == 5 and widget.locator("mjx-container").count() == 0
     assert (home / "workbench-results/report-2.html").exists()

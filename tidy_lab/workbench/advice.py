@@ -16,7 +16,6 @@ from tidy_lab.workbench.contest import (
     STRATEGIES,
     Contest,
 )
-from tidy_lab.workbench.inventory import stopped_sources
 from tidy_lab.workbench.study import Study
 from tidy_lab.workbench.wording import counted, listed, number, round_name
 
@@ -30,7 +29,7 @@ def advise(study: Study) -> dict[str, str]:
         return redundancy | {"What cannot be judged?": _without_truth(study)}
     return {
         "Which few should you keep?": _short_list(study, contest),
-        **({"What does that cost in accuracy?": _accuracy(contest, contest.choice)} if study.keep else {}),
+        **({"What does that cost in accuracy?": _accuracy(study, contest, contest.choice)} if study.keep else {}),
         **redundancy,
         "Does any method beat the plain mean?": _clever(contest),
     }
@@ -48,8 +47,8 @@ def live_code(study: Study) -> str:
             f"monitor = tl.Monitor(keep, tl.{strategy!r}, budget={budget:.12g}, history=history)",
         ]
     else:
-        strategy, budget = STRATEGIES["RBS" if contest else "RBS, median"], panel.sources.get("query_cost")
-        budget = len(panel.sources) if budget is None else budget.fillna(1).sum()
+        strategy, costs = STRATEGIES["RBS" if contest else "RBS, median"], panel.sources.get("query_cost")
+        budget = len(panel.sources) if costs is None else costs.fillna(1).sum()
         if contest and (best := _best_live(contest)) is not None:
             strategy, budget = STRATEGIES[best["strategy"]], best["budget"]
         else:
@@ -58,7 +57,7 @@ def live_code(study: Study) -> str:
     return "\n".join(lines) + dedent("""
 
         # In each new round, `now`, where read(source) is your own code:
-        asked = monitor.ask(now)
+        asked = monitor.ask(now)  # add available=[...] if you know who can answer
         estimate = monitor.tell(now, {source: read(source) for source in asked})  # .value, .low, .high
         # Whenever that round's reference value arrives:
         monitor.reveal(now, reference)""")
@@ -66,39 +65,42 @@ def live_code(study: Study) -> str:
 
 def _short_list(study: Study, contest: Contest) -> str:
     if (choice := contest.choice) is None:
-        return "No list can be chosen: too few truths were known by the middle round, or every source has left."
-    keep, everyone = contest.lists[choice["budget"]], _row(contest, MEAN)["cost"]
+        return "No list can be chosen: by the middle round too few truths were known, or no source was in service."
     if not study.keep:
         best = _best_live(contest)
         instead = "Keep asking everyone" if best is None else f"Let {_name(best)} choose in each round"
+        if choice["answered"] >= RELIABLE:
+            return f"No fixed list is safe: no source within its budget is still in service. {instead}."
         return (
-            f"No fixed list is safe. The best of the earlier rounds ({listed(keep, MOST_NAMED)}) gave no answer in "
+            "No fixed list is safe. The best list of the earlier rounds gave no answer in "
             f"{1 - choice['answered']:.0%} of the later ones. {instead}."
         )
+    sources = study.sources
+    cost, everyone = (sources["cost"][sources[column]].sum() for column in ("keep", "in_service"))
     words = (
-        f"Keep {listed(keep, len(keep))}: {len(keep)} of {counted(len(study.panel.ids), 'source')}, fused by Adaptive. "
-        f"That costs {number(choice['cost'])} a round instead of {number(everyone)}, and saves "
-        f"{1 - choice['cost'] / everyone:.0%}. The list was chosen on {counted(len(contest.earlier), 'round')}, up to "
-        f"round {round_name(study.panel.rounds[contest.earlier[-1]])}, as the cheapest within 5% of the best there."
+        f"Keep {listed(study.keep, len(study.keep))}: {len(study.keep)} of {counted(len(sources), 'source')}, fused by "
+        f"Adaptive. Asking them costs {number(cost)} a round instead of {number(everyone)}, and saves "
+        f"{1 - cost / everyone:.0%}."
     )
-    if stopped := [source for source in stopped_sources(study.panel) if source in keep]:
-        words += f" First check on {listed(stopped)}, silent of late."
+    if len(broken := sources["source"][~sources["in_service"]]):
+        words += f" Not counted, for having left, gone silent or stuck at one value: {listed(sorted(broken))}."
     return words
 
 
-def _accuracy(contest: Contest, choice: pd.Series) -> str:
+def _accuracy(study: Study, contest: Contest, choice: pd.Series) -> str:
+    tested = contest.tested[choice["budget"]]
+    which = "the same list" if tested == study.keep else listed(tested, len(tested))
     words = (
-        f"In the {counted(len(contest.later), 'later round')}, the list was off by {number(choice['mae'])} on average, "
-        f"and the plain mean of all sources by {number(_row(contest, MEAN)['mae'])}. {_verdict(choice)}"
+        "To test the choice fairly, it was made again from the rounds up to "
+        f"{round_name(study.panel.rounds[contest.earlier[-1]])} alone, which gave {which}. "
+        f"In the {counted(len(contest.later), 'later round')}, that list was off by {number(choice['mae'])} on "
+        f"average, and the plain mean of all sources by {number(_row(contest, MEAN)['mae'])}. {_verdict(choice)}"
     )
-    if len(contest.lists[choice["budget"]]) > 1:
+    if len(tested) > 1:
         averaged = contest.results[contest.results["budget"] == choice["budget"]].set_index("strategy")["mae"]
-        words += f" Simply averaging the list was off by {number(averaged[LIST_MEAN])}."
+        words += f" Simply averaging it, with no reference to learn from, was off by {number(averaged[LIST_MEAN])}."
     if choice["answered"] < 1:
         words += f" It gave no answer in {1 - choice['answered']:.1%} of those rounds."
-    best = _reliable(contest).iloc[0]
-    if best["mae"] < choice["mae"] * 0.95:
-        words += f" In hindsight the lowest error was {number(best['mae'])}, from {_name(best)}."
     return words
 
 
@@ -123,8 +125,10 @@ def _clever(contest: Contest) -> str:
         f"{_name(best)}, off by {number(best['mae'])} against {plain} for the mean of all. {_verdict(best)} "
         f"This allows for having tried {len(contest.results) - 1} methods and budgets."
     )
-    if thrifty := list(dict.fromkeys(rows["strategy"][rows["against_random"] == "better"])):
-        words += f" Clearly better than asking at random, at one budget or more: {'; '.join(thrifty)}."
+    if len(winners) and best["strategy"] in STRATEGIES:
+        words += " It chooses anew in each round, among the sources that can answer, so all must stay within reach."
+    if len(winners) and (lowest := rows.iloc[0])["mae"] < best["mae"]:
+        words += f" The lowest error, {number(lowest['mae'])} from {_name(lowest)}, was less certain."
     if (last := _row(contest, LAST_TRUTH))["mae"] < min(rows["mae"].min(), _row(contest, MEAN)["mae"]):
         words += f" Asking no one did better still: the last known truth was off by {number(last['mae'])}."
     return words
@@ -139,11 +143,11 @@ def _redundancy(study: Study) -> str:
     if not len(redundant):
         return f"None outright. {found}, but each member adds something of its own."
     tight = f"{count} of these" if (count := redundant["group"].nunique()) < len(groups) else "each"
-    spending = sources["cost"] * sources["reports"]
-    stand_ins = sources["source"][sources["group"].isin(redundant["group"]) & ~sources["redundant"]]
+    spending = sources["cost"] * sources["in_service"]
+    stand_ins = sources["source"][sources["group"].isin(redundant["group"]) & sources.eval("in_service & ~redundant")]
     return (
-        f"{found}. In {tight} the members share most of their error, so one tells "
-        f"most of what all do. Given {listed(stand_ins, MOST_NAMED)}, these add little: "
+        f"{found}. In {tight}, the members share most of their error, so one tells most of what all do. "
+        f"Given {listed(stand_ins, MOST_NAMED)}, these add little: "
         f"{listed(redundant['source'], MOST_NAMED)}. That is "
         f"{counted(len(redundant), 'source')} and {spending[redundant.index].sum() / spending.sum():.0%} of the cost."
     )

@@ -47,11 +47,12 @@ class Entry(NamedTuple):
 
 @dataclass(frozen=True)
 class Contest:
-    earlier: Ints  # the positions of the rounds whose truths chose the short lists
+    earlier: Ints  # the positions of the rounds whose truths chose the tested lists
     later: Ints  # and of those that judged
     results: pd.DataFrame  # a row per method and budget
     runs: pd.DataFrame  # `strategy`, `budget`, `seed`, `mae`
-    lists: dict[float, list[str]]
+    tested: dict[float, list[str]]  # by budget, the short list that the earlier rounds chose
+    advised: dict[float, list[str]]  # and the one that all rounds choose, by the same rule
     choice: pd.Series | None  # the row of `results` for the short list that the earlier rounds favoured
 
 
@@ -63,9 +64,10 @@ def hold_contest(panel: Panel, budgets: list[float], seeds: list[int], progress:
         return None
     later = scored[len(scored) // 2 :]
     earlier = scored[panel.known_from[scored] <= later[0]]
-    lists = choose_lists(panel, earlier, budgets) if len(earlier) >= FEWEST_TO_CHOOSE else {}
+    tested = choose_lists(panel, earlier, later[0], budgets) if len(earlier) >= FEWEST_TO_CHOOSE else {}
+    advised = choose_lists(panel, scored, len(panel.rounds), list(tested))
     fixed = []
-    for budget, keep in lists.items():
+    for budget, keep in tested.items():
         few = restricted(panel, keep)
         fixed += [_entry(label, budget, [_run(few, rule, budget)], panel) for label, rule in LIST_RULES.items()]
     live, script, warmup = [], list(turns(panel)), _warmup(panel, later[0])
@@ -79,7 +81,8 @@ def hold_contest(panel: Panel, budgets: list[float], seeds: list[int], progress:
         for entry in [*fixed, *live]
         for seed, errors in zip(seeds, entry.errors)
     )
-    return Contest(earlier, later, results, runs, lists, None if favourite is None else results.iloc[favourite])
+    choice = None if favourite is None else results.iloc[favourite]
+    return Contest(earlier, later, results, runs, tested, advised, choice)
 
 
 def _warmup(panel: Panel, split: int) -> int:

@@ -124,8 +124,6 @@ def _share_an_error(halves: tuple[Ints, ...], agreement: Agreement, errors: Agre
     if correlation <= 0 or _beyond_outsiders(some, others, agreement) < correlation / 2:
         return False
     log_choices = sum(-betaln(len(half) + 1, count - len(half) + 1) - np.log(count + 1) for half in halves)
-    # The members of a tight cluster repeat one another, so their pairs are not separate pieces of evidence.
-    repeats = np.prod([1 + (len(half) - 1) * agreement.between(half, half)[0] ** 2 for half in halves])
     return -np.log(1 - min(correlation, 0.95) ** 2) * evidence > 2 * (log_choices - np.log(FALSE_ALARM))
 
 

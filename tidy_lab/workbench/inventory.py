@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from tidy_lab.framework.arrays import Bools
 from tidy_lab.panels.panel import Panel
 from tidy_lab.workbench.readings import MOST_ROUNDS, MOST_SOURCES, report_positions
 from tidy_lab.workbench.wording import counted, listed, round_name
@@ -32,13 +33,12 @@ def what_was_read(panel: Panel) -> pd.DataFrame:
 
 def what_is_missing(panel: Panel) -> list[str]:
     """A sentence for each kind of gap that the panel has."""
-    values, n_rounds = pd.Series(panel.values).groupby(panel.reporters), len(panel.rounds)
-    enough, unknown = values.size().to_numpy() >= FEWEST_REPORTS, np.isnan(panel.features.values).any(axis=0)
+    n_rounds, unknown = len(panel.rounds), np.isnan(panel.features.values).any(axis=0)
     names = {
         "Listed, but without any report": panel.sources["source"][~panel.sources["source"].isin(panel.ids)],
-        f"With fewer than {FEWEST_REPORTS} reports": panel.ids[~enough],
-        "Silent in the last tenth of the rounds, after reporting regularly": stopped_sources(panel),
-        "Stuck at one value": panel.ids[enough & (values.min() == values.max()).to_numpy()],
+        f"With fewer than {FEWEST_REPORTS} reports": panel.ids[np.bincount(panel.reporters) < FEWEST_REPORTS],
+        "Silent in the last tenth of the rounds, after reporting regularly": panel.ids[_silent(panel, n_rounds)],
+        "Stuck at one value of late": panel.ids[_stuck(panel, n_rounds)],
         "Features that some sources lack": np.array(panel.features.names)[unknown],
     }
     gaps = [f"{kind}: {listed(found)}." for kind, found in names.items() if len(found)]
@@ -46,8 +46,8 @@ def what_is_missing(panel: Panel) -> list[str]:
     gaps += [f"No {what} in {lack.sum():,} of {n_rounds:,} rounds." for what, lack in lacking.items() if lack.any()]
     if "known_from" not in panel.truth and not lacking["truth"].all():
         gaps.append(
-            "No known_from column: each truth counts as known in the next round. If yours come later, add it, or "
-            "methods that learn will look too good."
+            "Each truth counts as known in the next round. If yours come later, give the delay or a known_from "
+            "column, or methods that learn will look too good."
         )
     if len(panel.ids) > MOST_SOURCES or n_rounds > MOST_ROUNDS:
         gaps.append(
@@ -57,12 +57,38 @@ def what_is_missing(panel: Panel) -> list[str]:
     return gaps
 
 
-def stopped_sources(panel: Panel) -> pd.Index:
-    """Those that have been silent of late, for far longer than is usual for them."""
-    positions = pd.Series(report_positions(panel)).groupby(panel.reporters)
+def in_service(panel: Panel, end: int) -> Bools:
+    """By source number: whether, judged by the rounds before position `end`, it has not left, gone silent or stuck."""
+    return (panel.left >= end) & ~_silent(panel, end) & ~_stuck(panel, end)
+
+
+def _silent(panel: Panel, end: int) -> Bools:
+    """Silent of late, for far longer than is usual for the source."""
+    positions = _reports_before(panel, end).groupby("source")["position"]
     first, last, count = positions.min(), positions.max(), positions.size()
     silence, usual = last.max() - last, (last - first + 1) / count
-    return panel.ids[((count >= FEWEST_REPORTS) & (silence > np.maximum(10 * usual, last.max() / 10))).to_numpy()]
+    return _by_number((count >= FEWEST_REPORTS) & (silence > np.maximum(10 * usual, last.max() / 10)), panel)
+
+
+def _stuck(panel: Panel, end: int) -> Bools:
+    """At one value for the last tenth of its reports or more, while the rounds' median moved."""
+    reports = _reports_before(panel, end)
+    reports["level"] = reports.groupby("position")["value"].transform("median")
+    by_source = reports.groupby("source")
+    differs = reports["value"] != by_source["value"].transform("last")
+    last_change = reports["position"].where(differs, -1).groupby(reports["source"]).transform("max")
+    since = reports[reports["position"] > last_change].groupby("source")["level"]
+    long = since.size() >= np.maximum(FEWEST_REPORTS, by_source.size() / 10)
+    return _by_number(long & (since.std() > by_source["level"].std() / 4), panel)
+
+
+def _reports_before(panel: Panel, end: int) -> pd.DataFrame:
+    columns = {"position": report_positions(panel), "source": panel.reporters, "value": panel.values}
+    return pd.DataFrame({name: column[: panel.offsets[end]] for name, column in columns.items()})
+
+
+def _by_number(found: pd.Series, panel: Panel) -> Bools:
+    return found.reindex(range(len(panel.ids)), fill_value=False).to_numpy(dtype=bool)
 
 
 def bias_and_spread(panel: Panel, against_truth: bool) -> pd.DataFrame:

@@ -87,7 +87,7 @@ def _to_text(part: Part) -> str:
 def _formatted(table: pd.DataFrame) -> pd.DataFrame:
     def cell(value: Any, column: str) -> str:
         if isinstance(value, bool):
-            return "yes" if value else ""
+            return "yes" if value else "no"
         if isinstance(value, float) and pd.notna(value):
             return f"{value:.0%}" if column in _SHARES else f"{value:g}" if column == "budget" else number(value)
         return "" if pd.isna(value) else str(value)

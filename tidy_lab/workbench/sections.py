@@ -3,8 +3,8 @@
 import pandas as pd
 
 from tidy_lab.workbench import plots
-from tidy_lab.workbench.advice import advise, live_code
-from tidy_lab.workbench.contest import FEWEST_TRUTHS
+from tidy_lab.workbench.advice import MOST_NAMED, advise, live_code
+from tidy_lab.workbench.contest import FEWEST_TRUTHS, LIST, Contest
 from tidy_lab.workbench.inventory import what_is_missing, what_was_read
 from tidy_lab.workbench.page import Answer, Code, Part, Picture, Section
 from tidy_lab.workbench.study import Study
@@ -31,7 +31,7 @@ def groups(study: Study) -> Section:
     if grouping.by_features and grouping.explanation:
         words += f", here as predicted from {listed(grouping.explanation.leading)}"
     found = f"{counted(len(table), 'group')} stood" if len(table) else "No group stood"
-    parts: list[Part] = [f"{words}. {found} out from chance."]
+    parts: list[Part] = [f"{words}. {found} out from chance. The readings do not bear out the grey branches."]
     if grouping.agreement.evidence.any():
         parts.append(Picture.of(plots.plot_groups(study), "The dendrogram of the sources"))
     else:
@@ -66,8 +66,9 @@ def errors(study: Study) -> Section:
     budget = study.budgets[-1] if contest.choice is None else contest.choice["budget"]
     parts: list[Part] = [
         f"Judged on {counted(len(contest.later), 'round')}, from round "
-        f"{round_name(study.panel.rounds[contest.later[0]])} on. A short list is fixed; the strategies choose anew in "
-        f"each round. Bands show only how much the {counted(len(study.seeds), 'seed')} differ.",
+        f"{round_name(study.panel.rounds[contest.later[0]])} on. A short list is fixed. The strategies choose anew in "
+        "each round, and know who can answer. "
+        f"Bands show only how much the {counted(len(study.seeds), 'seed')} differ.",
         Picture.of(plots.plot_budgets(contest), "Each method's error against the budget"),
         "Other rounds would give other errors. The 95% intervals below allow for that, and hold for all methods and "
         "budgets together. Only a line that is clear of zero shows a real difference.",
@@ -75,15 +76,23 @@ def errors(study: Study) -> Section:
         "In the table, mae is the mean absolute error. Difference, low and high compare it with the mean of all.",
         contest.results.sort_values("mae"),
     ]
-    if contest.lists:
-        names = [listed(keep, len(keep)) for keep in contest.lists.values()]
-        parts.append(pd.DataFrame({"budget": list(contest.lists), "short list": names}))
     return Section(title, parts)
 
 
 def recommendation(study: Study) -> Section:
-    answers = [Answer(*pair) for pair in advise(study).items()]
-    return Section("Recommendation", [*answers, Answer("How do you run it live?", ""), Code(live_code(study))])
+    parts: list[Part] = [Answer(*pair) for pair in advise(study).items()]
+    if study.keep and study.contest and len(study.contest.advised) > 1:
+        words = "The advice takes the cheapest budget that came within 5% of the best in the earlier rounds."
+        parts += [Answer("What would another budget buy?", words), _lists_by_budget(study.contest)]
+    return Section("Recommendation", [*parts, Answer("How do you run it live?", ""), Code(live_code(study))])
+
+
+def _lists_by_budget(contest: Contest) -> pd.DataFrame:
+    results = contest.results
+    rows = results[(results["strategy"] == LIST) & results["budget"].isin(contest.advised)]
+    names = [listed(contest.advised[budget], MOST_NAMED) for budget in rows["budget"]]
+    table = rows[["budget", "mae", "answered", "against_mean"]].rename(columns={"mae": "error_in_the_test"})
+    return table.assign(keep=names)
 
 
 def all_sections(study: Study) -> list[Section]:

@@ -1,19 +1,23 @@
-"""A fixed few sources to keep, chosen from the earlier rounds alone."""
+"""A fixed few sources to keep, chosen from what was known at one time."""
 
 import numpy as np
 
 from tidy_lab.framework.arrays import Floats, Ints
 from tidy_lab.framework.sampling import BUDGET_SLACK
 from tidy_lab.panels.panel import Panel
+from tidy_lab.workbench.inventory import in_service
 from tidy_lab.workbench.readings import mean_of_known, reading_matrix
 
 PRIOR_ROUNDS = 3
 
 
-def choose_lists(panel: Panel, positions: Ints, budgets: list[float]) -> dict[float, list[str]]:
-    """For each budget that buys any, the sources whose calibrated, weighted mean came closest in these rounds."""
+def choose_lists(panel: Panel, positions: Ints, end: int, budgets: list[float]) -> dict[float, list[str]]:
+    """For each budget that buys any, the sources whose calibrated, weighted mean came closest in these rounds.
+
+    Only sources that were still in service before the position `end` are taken.
+    """
     positions, sources, readings = reading_matrix(panel, positions)
-    truths, staying = panel.truths[positions], panel.left[sources] >= len(panel.rounds)
+    truths, staying = panel.truths[positions], in_service(panel, end)[sources]
     errors, weights = _calibrated_errors(readings, truths)
     # A round in which nobody on the list answers is worse than any answer, on average.
     silence = 2 * max(np.abs(truths - truths.mean()).mean(), mean_of_known(np.abs(errors)).max())
@@ -23,7 +27,7 @@ def choose_lists(panel: Panel, positions: Ints, budgets: list[float]) -> dict[fl
         rules = [np.ones(len(sources)), panel.costs[sources]]
         _, chosen = min(_greedy(errors, weights, silence, costs, budget, prices) for prices in rules)
         if chosen:
-            lists[budget] = list(panel.ids[sources[chosen]])
+            lists[budget] = sorted(panel.ids[sources[chosen]])
     return lists
 
 

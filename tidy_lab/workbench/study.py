@@ -12,7 +12,7 @@ from tidy_lab.panels.panel import Panel
 from tidy_lab.workbench.contest import FEWEST_TRUTHS, RELIABLE, Contest, Progress, hold_contest
 from tidy_lab.workbench.groups import ALONE, Grouping, find_groups
 from tidy_lab.workbench.inputs import checked_budgets, checked_seeds
-from tidy_lab.workbench.inventory import bias_and_spread, what_was_read
+from tidy_lab.workbench.inventory import bias_and_spread, in_service, what_was_read
 from tidy_lab.workbench.wording import listed
 
 MOSTLY_SHARED = 0.5
@@ -52,16 +52,17 @@ class Study:
 
     @property
     def keep(self) -> list[str]:
-        """The recommended short list. It is empty if there is none, or if it was too often silent."""
+        """The recommended short list. It is empty if there is none, or if the tested one was too often silent."""
         contest = self.contest
         if contest is None or contest.choice is None or contest.choice["answered"] < RELIABLE:
             return []
-        return contest.lists[contest.choice["budget"]]
+        return contest.advised.get(contest.choice["budget"], [])
 
     @cached_property
     def behaviour(self) -> pd.DataFrame:
-        """By source number: bias and spread, the group, and the most similar other source."""
+        """By source number: bias and spread, whether it is in service, the group, and the most similar other source."""
         grouping, table = self.grouping, bias_and_spread(self.panel, self.has_truth)
+        table["in_service"] = in_service(self.panel, len(self.panel.rounds))
         similarity = np.where(grouping.agreement.evidence > 0, grouping.agreement.correlation, -np.inf)
         closest = {"closest": self.panel.ids[grouping.sources[similarity.argmax(axis=1)]]}
         nearest = pd.DataFrame(closest | {"similarity": similarity.max(axis=1)}, grouping.sources)
@@ -82,15 +83,16 @@ class Study:
     def sources(self) -> pd.DataFrame:
         """`behaviour`, with `keep` and `redundant`.
 
-        In a group that shares most of its error, all are redundant but those kept or, failing them, one stand-in.
+        In a group that shares most of its error, the sources in service are redundant, except those kept or, failing
+        them, one stand-in.
         """
         table = self.behaviour.assign(keep=self.behaviour["source"].isin(self.keep))
         tight = table["group"].isin(self.groups["group"][self.groups["shared_error"] >= MOSTLY_SHARED])
         regular = table["reports"] >= 0.9 * table.groupby("group")["reports"].transform("max")
-        ranked = table.assign(regular=regular, staying=self.panel.left >= len(self.panel.rounds)).sort_values(
-            ["keep", "staying", "regular", "cost", "spread"], ascending=[False, False, False, True, True]
+        ranked = table.assign(regular=regular).sort_values(
+            ["keep", "in_service", "regular", "cost", "spread"], ascending=[False, False, False, True, True]
         )
-        table["redundant"] = tight & ranked.duplicated("group") & ~table["keep"]
+        table["redundant"] = tight & ranked.duplicated("group") & table["in_service"] & ~table["keep"]
         return table.sort_values(["keep", "group", "source"], ascending=[False, True, True], ignore_index=True)
 
     def tables(self) -> dict[str, pd.DataFrame]:
@@ -99,6 +101,8 @@ class Study:
         if explanation := self.grouping.explanation:
             tables["features"] = explanation.importance.reset_index()
         if contest := self.contest:
-            rows = [(budget, source) for budget, keep in contest.lists.items() for source in keep]
-            tables |= {"errors": contest.results, "short_lists": pd.DataFrame(rows, columns=["budget", "source"])}
+            lists = {"advised": contest.advised, "tested": contest.tested}
+            rows = [(kind, budget, name) for kind in lists for budget, keep in lists[kind].items() for name in keep]
+            tables["errors"] = contest.results
+            tables["short_lists"] = pd.DataFrame(rows, columns=["list", "budget", "source"])
         return tables

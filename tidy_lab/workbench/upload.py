@@ -16,7 +16,8 @@ from tidy_lab.workbench.study import Study
 
 KINDS = {"reports": "Reports", "truth": "Truth (optional)", "sources": "Sources (optional)"}
 TOO_LARGE = "A file over 10 MB does not arrive: give its path in the first cell instead."
-COLUMNS = ("round", "source", "value", "truth")
+COLUMNS = ("round", "source", "value", "truth", "known_from", "query_cost")
+WIDTH = {"width": "17em"}
 CHOICES = {
     "dayfirst": ("Dates", {"as found": "", "day first": True, "month first": False}),
     "decimal": ("Decimals", {"as found": "", "point": ".", "comma": ","}),
@@ -29,25 +30,27 @@ class Upload:
     def __init__(self, output: str | Path, *, budgets: Any = None, seeds: Any = 3, **options: Any):
         self.study: Study | None = None
         self._output, self._budgets, self._seeds, self._options = output, budgets, seeds, options
-        self.files = {kind: ui.FileUpload(description=label, layout={"width": "15em"}) for kind, label in KINDS.items()}
-        self.columns = {
-            role: ui.Text(description=role.capitalize(), placeholder=role, layout={"width": "15em"}) for role in COLUMNS
-        }
+        self.files = {kind: ui.FileUpload(description=label, layout=WIDTH) for kind, label in KINDS.items()}
+        self.sheets = {kind: _text_box("Sheet", f"of the {kind}") for kind in KINDS}
+        self.columns = {role: _text_box(role, "its name") for role in COLUMNS}
+        self.delay = _text_box("Truth's delay", "such as 5 days")
         self.choices = {
-            name: ui.Dropdown(description=label, options=choices, layout={"width": "15em"})
+            name: ui.Dropdown(description=label, options=choices, layout=WIDTH)
             for name, (label, choices) in CHOICES.items()
         }
-        self.start = ui.Button(description="Study these files", button_style="primary", layout={"width": "15em"})
+        self.start = ui.Button(description="Study these files", button_style="primary", layout=WIDTH)
         self.clear = ui.Button(description="Clear the files")
         self.bar = ui.FloatProgress(max=1, layout={"visibility": "hidden"})
         self.received, self.status, self.report = ui.HTML(), ui.HTML(), ui.HTML()
         self.box = ui.VBox(
             [
                 row(*self.files.values()),
+                row(*self.sheets.values()),
                 self.received,
                 ui.HTML("If your columns have other names, give them here:"),
-                row(*self.columns.values()),
-                row(*self.choices.values()),
+                row(*list(self.columns.values())[:3]),
+                row(*list(self.columns.values())[3:]),
+                row(self.delay, *self.choices.values()),
                 row(self.start, self.clear, self.bar),
                 self.status,
                 self.report,
@@ -89,8 +92,8 @@ class Upload:
         if "reports" not in (chosen := self._chosen()):
             raise ValueError("Upload the reports first.")
         options = self._options | {name: box.value for name, box in self.choices.items() if box.value != ""}
-        if columns := {role: box.value for role, box in self.columns.items() if box.value.strip()}:
-            options["columns"] = columns
+        typed = {"columns": _filled(self.columns), "sheet": _filled(self.sheets), "delay": self.delay.value.strip()}
+        options |= {name: value for name, value in typed.items() if value}
         with TemporaryDirectory() as folder:
             paths = {kind: Path(folder, kind, Path(file["name"]).name) for kind, file in chosen.items()}
             for kind, path in paths.items():
@@ -110,6 +113,14 @@ class Upload:
         """The live widget and, for viewers without a kernel such as GitHub, a picture of its buttons."""
         picture = Picture.of(plot_buttons([*KINDS.values(), self.start.description]), "<Upload buttons>")
         return self.box._repr_mimebundle_(**options) | {"image/png": picture.png, "text/plain": picture.description}
+
+
+def _text_box(label: str, hint: str) -> ui.Text:
+    return ui.Text(description=label, placeholder=hint, layout=WIDTH)
+
+
+def _filled(boxes: dict[str, ui.Text]) -> dict[str, str]:
+    return {name: box.value for name, box in boxes.items() if box.value.strip()}
 
 
 def _without_folders(text: str, paths: dict[str, Path]) -> str:

@@ -1,6 +1,7 @@
 """The two ways in: a whole panel, or a sources table alone."""
 
 from collections.abc import Collection, Mapping
+from datetime import timedelta
 from typing import Any
 
 import pandas as pd
@@ -11,7 +12,7 @@ from tidy_lab.panels.reading.options import Options, fold
 from tidy_lab.panels.reading.reports import clean_reports
 from tidy_lab.panels.reading.rounds import read_rounds
 from tidy_lab.panels.reading.sources import clean_sources
-from tidy_lab.panels.reading.truth import clean_truth, join_truths, truth_in_reports
+from tidy_lab.panels.reading.truth import clean_truth, delayed, join_truths, truth_in_reports
 
 
 def read_panel(
@@ -26,6 +27,7 @@ def read_panel(
     decimal: str | None = None,
     encoding: str = "utf-8",
     sheet: str | Mapping[str, str] | None = None,
+    delay: float | str | timedelta | None = None,
 ) -> Panel:
     """Read a panel from CSV, Excel or Parquet files, or DataFrames. What is wrong or ambiguous is a ValueError.
 
@@ -40,6 +42,7 @@ def read_panel(
     decimal: the decimal mark, "." or ",".
     encoding: of text files.
     sheet: of Excel files; one name, or one for each table, as `{"reports": "Log", "truth": "Lab"}`.
+    delay: how late a truth without a `known_from` comes: a number or, if the rounds are dates, as in "5 days".
     """
     options = Options(columns, ignore, categories, dayfirst, decimal, encoding, sheet)
     given = {"reports": reports, "truth": truth, "sources": sources}
@@ -58,6 +61,8 @@ def read_panel(
     if "truth" in tables:
         separate = clean_truth(tables["truth"], rounds)
         truth_table = separate if truth_table is None else join_truths(tables["truth"], separate, truth_table)
+    if truth_table is not None and delay is not None:
+        truth_table = delayed(truth_table, delay)
     source_table = clean_sources(tables["sources"], report_table) if "sources" in tables else None
     return Panel(report_table, truth_table, source_table)
 

@@ -1,5 +1,7 @@
 """The truth table, on its own or inside the reports."""
 
+from datetime import timedelta
+
 import numpy as np
 import pandas as pd
 
@@ -37,6 +39,23 @@ def join_truths(table: Table, separate: pd.DataFrame, inside: pd.DataFrame) -> p
         for round in here.index[here != there]:
             table.fail(f"round {round} has the {role} {here[round]} here and {there[round]} in the reports. Keep one.")
     return first.combine_first(second)[first.columns.union(second.columns, sort=False)].reset_index()
+
+
+def delayed(truth: pd.DataFrame, delay: float | str | timedelta) -> pd.DataFrame:
+    """The table with `round + delay` wherever it has no `known_from`."""
+    rounds, number = truth["round"], pd.to_numeric(str(delay), errors="coerce")
+    if pd.api.types.is_datetime64_any_dtype(rounds):
+        # pandas would take a bare number for nanoseconds.
+        span = pd.to_timedelta(delay if np.isnan(number) else None, errors="coerce")
+        if pd.isna(span) or span <= timedelta(0):
+            raise ValueError(
+                f"The rounds are dates, so delay must be a time like '5 days' or '2 hours', not {delay!r}."
+            )
+    elif not 0 < (span := number) < np.inf:
+        raise ValueError(f"The rounds are numbers, so delay must be a number above 0, not {delay!r}.")
+    return truth.assign(
+        known_from=truth["known_from"].fillna(rounds + span) if "known_from" in truth else rounds + span
+    )
 
 
 def _clean(table: Table, rounds: pd.Index) -> pd.DataFrame:
