@@ -47,6 +47,13 @@ def test_groups_are_found_in_any_units_despite_gaps_spikes_offsets_and_gains(sca
     assert found(panel) == partition(sorted(panel.ids), groups)
 
 
+def test_the_truth_confirms_a_precise_group_among_noisy_ones():
+    for seed in range(5):
+        errors, groups = grouped_errors(np.random.default_rng(seed), [14, 12, 9, 1, 1, 1, 1, 1], rounds=300, shared=0.7)
+        panel = panel_of(errors * np.array([3, 2.5, 1, 4, 4, 4, 4, 4])[groups])
+        assert found(panel) == partition(sorted(panel.ids), groups)
+
+
 INDEPENDENT = {
     "alike": lambda rng: rng.normal(size=(200, 40)),
     "of unequal precision": lambda rng: rng.normal(size=(200, 40)) * rng.lognormal(size=40),

@@ -69,7 +69,7 @@ def test_a_bad_upload_is_explained_and_good_ones_give_a_report(workbench):
     expect(widget).to_contain_text("<b>x</b>")
     for kind in files:
         upload(page, kind.capitalize(), home / f"{kind}.csv")
-    page.get_by_label("Truth's delay").fill("4")
+    page.get_by_label("Delay", exact=True).fill("4")
     start.click()
     expect(widget).to_contain_text("report-2.html", timeout=PATIENCE)
     expect(widget).to_contain_text("tl.read_panel(reports='reports.csv', truth='truth.csv', sources='sources.csv'")

@@ -17,9 +17,7 @@ from tidy_lab.workbench.contest import (
     Contest,
 )
 from tidy_lab.workbench.study import Study
-from tidy_lab.workbench.wording import counted, listed, number, round_name
-
-MOST_NAMED = 40
+from tidy_lab.workbench.wording import MOST_NAMED, counted, listed, number, round_name
 
 
 def advise(study: Study) -> dict[str, str]:

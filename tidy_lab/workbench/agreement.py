@@ -25,6 +25,9 @@ class Agreement:
         evidence = self.evidence[block].sum()
         return (self.correlation[block] * self.evidence[block]).sum() / max(evidence, 1e-9), evidence
 
+    def covariance(self, rows: Ints, columns: Ints) -> Floats:
+        return self.correlation[np.ix_(rows, columns)] * np.outer(self.scales[rows], self.scales[columns])
+
 
 def deviations_from_consensus(readings: Floats, votes: Floats) -> Floats:
     """How each report strays from its round's consensus, beyond its source's offset and gain. `votes` are weights."""

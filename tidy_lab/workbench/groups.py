@@ -116,12 +116,14 @@ def _share_an_error(halves: tuple[Ints, ...], agreement: Agreement, errors: Agre
     correlation, evidence = agreement.between(some, others)
     if correlation > 1 - 1e-9 and evidence >= ENOUGH_ROUNDS * len(some) * len(others):
         return True  # copies
+    confirmed = False
     if errors is not None:
         # Independent sources seem to stray together from a majority that copies. The truth tells which side errs.
         against_truth, truths = errors.between(some, others)
         if truths >= ENOUGH_ROUNDS / 2 and against_truth < correlation / 2:
             return False
-    if correlation <= 0 or _beyond_outsiders(some, others, agreement) < correlation / 2:
+        confirmed = truths >= ENOUGH_ROUNDS and _beyond_the_truth(some, others, errors) > against_truth / 2
+    if correlation <= 0 or not (confirmed or _beyond_outsiders(some, others, agreement) >= correlation / 2):
         return False
     log_choices = sum(-betaln(len(half) + 1, count - len(half) + 1) - np.log(count + 1) for half in halves)
     return -np.log(1 - min(correlation, 0.95) ** 2) * evidence > 2 * (log_choices - np.log(FALSE_ALARM))
@@ -132,19 +134,31 @@ def _beyond_outsiders(some: Ints, others: Ints, agreement: Agreement) -> float:
 
     Without this, precise sources would seem a group merely because they share the consensus's own noise.
     """
-    scales = agreement.scales
-    outside = np.setdiff1d(np.flatnonzero(agreement.evidence[some].any(axis=0)), np.append(some, others))
-    outside = outside[:: len(outside) // MOST_OUTSIDERS + 1]
+    scales, outside = agreement.scales, _outsiders(np.append(some, others), agreement)
     evidence = agreement.evidence[np.ix_(outside, outside)]
     if not (known := evidence > 0).any():
         return 0.0
-
-    def covariance(rows: Ints) -> Floats:
-        return agreement.correlation[np.ix_(rows, outside)] * np.outer(scales[rows], scales[outside])
-
     scale = scales[some].mean() * scales[others].mean()
-    left = covariance(outside) - covariance(some).mean(axis=0) - covariance(others).mean(axis=0)[:, None]
+    with_some, with_others = (agreement.covariance(half, outside).mean(axis=0) for half in (some, others))
+    left = agreement.covariance(outside, outside) - with_some - with_others[:, None]
     left = agreement.between(some, others)[0] + left[known] / scale
     noise = np.median(np.outer(scales[outside], scales[outside])[known] / np.sqrt(evidence[known])) / scale
     # Independent errors leave zero. A group that lies between others leaves values of both signs.
     return max(np.median(left), np.median(np.abs(left)) - noise) - 3 * noise / np.sqrt(len(outside) - 1)
+
+
+def _beyond_the_truth(some: Ints, others: Ints, errors: Agreement) -> float:
+    """The same with the truth as one outsider, which is sharper: cov(a − truth, b − l)."""
+    members, scales = np.append(some, others), errors.scales
+    if not len(outside := _outsiders(members, errors)):
+        return 0.0
+    scale = scales[some].mean() * scales[others].mean()
+    common = np.median(errors.covariance(members, outside).mean(axis=0))
+    noise = scales[members].mean() * np.median(scales[outside] / np.sqrt(errors.evidence[members].max(axis=0)[outside]))
+    independent = len(outside) / (1 + (len(outside) - 1) * max(errors.between(outside, outside)[0], 0))
+    return errors.between(some, others)[0] - (common + 3 * noise / np.sqrt(independent)) / scale
+
+
+def _outsiders(members: Ints, agreement: Agreement) -> Ints:
+    outside = np.setdiff1d(np.flatnonzero(agreement.evidence[members].any(axis=0)), members)
+    return outside[:: len(outside) // MOST_OUTSIDERS + 1]

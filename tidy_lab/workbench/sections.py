@@ -3,12 +3,12 @@
 import pandas as pd
 
 from tidy_lab.workbench import plots
-from tidy_lab.workbench.advice import MOST_NAMED, advise, live_code
+from tidy_lab.workbench.advice import advise, live_code
 from tidy_lab.workbench.contest import FEWEST_TRUTHS, LIST, Contest
 from tidy_lab.workbench.inventory import what_is_missing, what_was_read
 from tidy_lab.workbench.page import Answer, Code, Part, Picture, Section
 from tidy_lab.workbench.study import Study
-from tidy_lab.workbench.wording import counted, listed, round_name
+from tidy_lab.workbench.wording import MOST_NAMED, counted, listed, round_name
 
 
 def overview(study: Study) -> Section:
@@ -31,7 +31,7 @@ def groups(study: Study) -> Section:
     if grouping.by_features and grouping.explanation:
         words += f", here as predicted from {listed(grouping.explanation.leading)}"
     found = f"{counted(len(table), 'group')} stood" if len(table) else "No group stood"
-    parts: list[Part] = [f"{words}. {found} out from chance. The readings do not bear out the grey branches."]
+    parts: list[Part] = [f"{words}. {found} out from chance. Grey branches could not be confirmed as groups."]
     if grouping.agreement.evidence.any():
         parts.append(Picture.of(plots.plot_groups(study), "The dendrogram of the sources"))
     else:
@@ -68,7 +68,7 @@ def errors(study: Study) -> Section:
         f"Judged on {counted(len(contest.later), 'round')}, from round "
         f"{round_name(study.panel.rounds[contest.later[0]])} on. A short list is fixed. The strategies choose anew in "
         "each round, and know who can answer. "
-        f"Bands show only how much the {counted(len(study.seeds), 'seed')} differ.",
+        "Bands show only how much the seeds differ.",
         Picture.of(plots.plot_budgets(contest), "Each method's error against the budget"),
         "Other rounds would give other errors. The 95% intervals below allow for that, and hold for all methods and "
         "budgets together. Only a line that is clear of zero shows a real difference.",

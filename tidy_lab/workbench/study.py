@@ -13,7 +13,7 @@ from tidy_lab.workbench.contest import FEWEST_TRUTHS, RELIABLE, Contest, Progres
 from tidy_lab.workbench.groups import ALONE, Grouping, find_groups
 from tidy_lab.workbench.inputs import checked_budgets, checked_seeds
 from tidy_lab.workbench.inventory import bias_and_spread, in_service, what_was_read
-from tidy_lab.workbench.wording import listed
+from tidy_lab.workbench.wording import MOST_NAMED, listed
 
 MOSTLY_SHARED = 0.5
 
@@ -76,7 +76,8 @@ class Study:
         for group in range(1, self.grouping.groups.max() + 1):
             names = sorted(self.behaviour["source"][self.behaviour["group"] == group])
             shared = max(self.grouping.shared_error(group), 0)
-            rows.append((group, len(names), shared, len(names) / (1 + (len(names) - 1) * shared), listed(names)))
+            worth = len(names) / (1 + (len(names) - 1) * shared)
+            rows.append((group, len(names), shared, worth, listed(names, MOST_NAMED)))
         return pd.DataFrame(rows, columns=["group", "sources", "shared_error", "worth", "members"])
 
     @cached_property

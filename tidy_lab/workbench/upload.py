@@ -33,7 +33,7 @@ class Upload:
         self.files = {kind: ui.FileUpload(description=label, layout=WIDTH) for kind, label in KINDS.items()}
         self.sheets = {kind: _text_box("Sheet", f"of the {kind}") for kind in KINDS}
         self.columns = {role: _text_box(role, "its name") for role in COLUMNS}
-        self.delay = _text_box("Truth's delay", "such as 5 days")
+        self.delay = _text_box("Delay", "of the truth: 5 days")
         self.choices = {
             name: ui.Dropdown(description=label, options=choices, layout=WIDTH)
             for name, (label, choices) in CHOICES.items()

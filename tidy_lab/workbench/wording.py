@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+MOST_NAMED = 40  # in an answer, where the names are the point
+
 
 def number(value: float) -> str:
     """Three significant digits, without an exponent unless it is tiny."""
