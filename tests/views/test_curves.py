@@ -27,6 +27,12 @@ def test_curves_show_means_in_order_with_their_intervals():
     assert (band.min(), band.max()) == pytest.approx((2 - 2.484, 6 + 2.484), abs=1e-3)
 
 
+@pytest.mark.parametrize(("x", "shares"), [("share", [0.1, 0.5]), ("strategy", [0.5])])
+def test_a_strategy_keeps_its_marker_in_any_company(x, shares):
+    alone, last = (plot_errors(runs(labels, shares), x).lines[-1] for labels in (["RBS"], ["DBS", "OBS", "RBS"]))
+    assert alone.get_marker() == last.get_marker()
+
+
 def test_references_are_labelled_lines_and_missing_ones_are_left_out():
     ax = plot_errors(runs(), "share", references={"Mean of all": 3.0, "Last known truth": float("nan")})
     assert [text.get_text() for text in ax.get_legend().get_texts()] == ["DBS", "OBS", "Mean of all"]

@@ -19,6 +19,11 @@ def test_the_papers_cells_stand_above_ours(comparisons):
     assert len({patch.get_facecolor() for patch in axes[2].patches}) == 3
 
 
+def test_a_gain_that_rounds_to_zero_has_no_sign(comparisons):
+    axes = plot_band_tests(comparisons.query("experiment == 'dependent'").assign(gain=-0.001)).axes
+    assert {text.get_text() for text in axes[-1].texts} == {"0.00"}
+
+
 def test_two_experiments_are_not_drawn_over_each_other(comparisons):
     with pytest.raises(ValueError, match="one experiment"):
         plot_band_tests(comparisons)

@@ -14,9 +14,8 @@ from matplotlib.ticker import MaxNLocator
 
 from tidy_lab.experiments.statistics import mean_errors
 from tidy_lab.text import plot_text
-from tidy_lab.views.theme import strategy_colours
+from tidy_lab.views.theme import strategy_colours, strategy_markers
 
-_MARKERS = "osD^vP<X>"
 _DASHES = ["--", ":", "-.", (0, (8, 2, 1, 2, 1, 2))]
 
 
@@ -68,11 +67,11 @@ def plot_errors_by_budget(results: pd.DataFrame, x: str, **options: Any) -> Figu
 
 
 def _draw_curves(ax: Axes, means: pd.DataFrame, x: str) -> list[tuple[str, Any]]:
-    handles = []
-    for (label, colour), marker in zip(strategy_colours(means["strategy"]).items(), cycle(_MARKERS)):
+    handles, markers = [], strategy_markers(means["strategy"])
+    for label, colour in strategy_colours(means["strategy"]).items():
         rows = means[means["strategy"] == label].sort_values(x)
         ax.fill_between(rows[x], rows["low"], rows["high"], color=colour, alpha=0.18, linewidth=0)
-        handles.append((label, ax.plot(rows[x], rows["mae"], color=colour, marker=marker, markersize=4)[0]))
+        handles.append((label, ax.plot(rows[x], rows["mae"], color=colour, marker=markers[label], markersize=4)[0]))
     if means[x].dtype.kind in "iu":
         ax.xaxis.set_major_locator(MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10]))
     return handles
@@ -80,14 +79,14 @@ def _draw_curves(ax: Axes, means: pd.DataFrame, x: str) -> list[tuple[str, Any]]
 
 def _draw_points(ax: Axes, means: pd.DataFrame, x: str) -> list[tuple[str, Any]]:
     places, values = pd.factorize(means[x], use_na_sentinel=False)
-    colours = strategy_colours(means["strategy"])
+    colours, markers = strategy_colours(means["strategy"]), strategy_markers(means["strategy"])
     step = 0 if x == "strategy" else 0.6 / len(colours)
     handles = []
-    for index, ((label, colour), marker) in enumerate(zip(colours.items(), cycle(_MARKERS))):
+    for index, (label, colour) in enumerate(colours.items()):
         own = (means["strategy"] == label).to_numpy()
         rows, at = means[own], places[own] + step * (index - (len(colours) - 1) / 2)
         ax.vlines(at, rows["low"], rows["high"], color=colour)
-        handles.append((label, ax.plot(at, rows["mae"], color=colour, marker=marker, linestyle="none")[0]))
+        handles.append((label, ax.plot(at, rows["mae"], color=colour, marker=markers[label], linestyle="none")[0]))
     names = [_label("None" if pd.isna(value) else value, 24) for value in values]
     crowded = len(names) * max(len(line) for name in names for line in name.split("\n")) > 8 * _width_in_inches(ax)
     slant: dict[str, Any] = {"rotation": 35, "ha": "right", "rotation_mode": "anchor"} if crowded else {}

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from tidy_lab.experiments.significance import BANDS, BASELINES
-from tidy_lab.views.theme import STRATEGY_COLOURS
+from tidy_lab.views.theme import STRATEGY_COLOURS, STRATEGY_MARKERS
 
 _WIN, _LOSS, _UNDECIDED = "#B9DCF2", "#F6C3A0", "#F3F3F3"
 
@@ -17,8 +17,10 @@ def plot_band_tests(comparisons: pd.DataFrame) -> Figure:
     if comparisons["experiment"].nunique() != 1:
         raise ValueError("Select the rows of one experiment first.")
     budgets = list(comparisons.groupby("budget"))
-    size = (2.7 * len(budgets) + 1, 3.8)
-    figure, axes = plt.subplots(2, len(budgets), figsize=size, squeeze=False, layout="constrained")
+    size = (2.7 * len(budgets) + 1, 4)
+    figure, axes = plt.subplots(
+        2, len(budgets), figsize=size, squeeze=False, layout="constrained", gridspec_kw={"hspace": 0.12, "wspace": 0.06}
+    )
     for (above, below), (budget, cells) in zip(axes.T, budgets):
         _draw_cells(above, cells, "paper_")
         _draw_cells(below, cells, "")
@@ -26,7 +28,9 @@ def plot_band_tests(comparisons: pd.DataFrame) -> Figure:
         below.set(ylabel="Ours", xlabel=f"{cells['experiment'].iloc[0].capitalize()} share")
         above.label_outer()
         below.label_outer()
-    figure.suptitle("Gain of DBS in mean absolute error. Significant: blue wins, orange losses", fontsize="medium")
+    figure.suptitle(
+        "Gain of DBS in mean absolute error. Blue: a significant win. Orange: a significant loss", fontsize="medium"
+    )
     return figure
 
 
@@ -35,8 +39,9 @@ def plot_gains(comparisons: pd.DataFrame) -> Figure:
     experiments = list(comparisons[comparisons["paper_significant"]].groupby("experiment", sort=False))
     figure, axes = plt.subplots(1, len(experiments), figsize=(9, 3.7), squeeze=False, layout="constrained")
     for ax, (experiment, cells) in zip(axes[0], experiments):
-        for baseline, marker in zip(BASELINES, "s^D"):
-            own, colour = cells[cells["baseline"] == baseline], STRATEGY_COLOURS[baseline]
+        for baseline in BASELINES:
+            own = cells[cells["baseline"] == baseline]
+            colour, marker = STRATEGY_COLOURS[baseline], STRATEGY_MARKERS[baseline]
             ax.scatter(own["paper_gain"], own["gain"], color=colour, marker=marker, label=f"over {baseline}", zorder=3)
         ax.axline((0, 0), slope=1, color="0.25", linestyle="--", linewidth=1, label="equal gains")
         ax.axhline(0, color="0.85", linewidth=1)
@@ -55,7 +60,7 @@ def _draw_cells(ax: Axes, cells: pd.DataFrame, prefix: str) -> None:
         x, y = list(BANDS).index(band), BASELINES.index(baseline)
         colour = _UNDECIDED if not significant else _WIN if gain > 0 else _LOSS
         ax.add_patch(plt.Rectangle((x - 0.5, y - 0.5), 1, 1, facecolor=colour, edgecolor="white", linewidth=2))
-        text = "n.s." if np.isnan(gain) else f"{gain:+z.2f}".replace("-", "−")
+        text = "n.s." if np.isnan(gain) else f"{gain:+z.2f}".replace("-", "−").replace("+0.00", "0.00")
         ax.text(x, y, text, ha="center", va="center", color="black" if significant else "0.4")
     ax.set_xticks(range(len(BANDS)), list(BANDS))
     ax.set_yticks(range(len(BASELINES)), [f"over {baseline}" for baseline in BASELINES])

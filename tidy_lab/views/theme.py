@@ -15,6 +15,7 @@ STRATEGY_COLOURS = {
     "Bandit": "#56B4E9",
     "Adaptive": "#009E73",
 }
+STRATEGY_MARKERS = dict(zip(STRATEGY_COLOURS, "osD^vP"))
 OTHER_COLOURS = ["#D55E00", "#332288", "#882255", "#999933", "#44AA99", "#AA4499", "#117733", "#CC6677"]
 GROUP_COLOURS = ["#4477AA", "#EE6677", "#228833", "#CCBB44", "#66CCEE", "#AA3377", "#EE7733", "#332288"]
 
@@ -38,3 +39,9 @@ def strategy_colours(labels: Iterable[str]) -> dict[str, str]:
     """A seaborn palette: the built-in strategies keep their colours, and other labels take the spare ones."""
     spare = cycle(OTHER_COLOURS)
     return {label: STRATEGY_COLOURS.get(label) or next(spare) for label in dict.fromkeys(labels)}
+
+
+def strategy_markers(labels: Iterable[str]) -> dict[str, str]:
+    """Likewise for the markers, which tell the strategies apart in print."""
+    spare = cycle("X<>*hp")
+    return {label: STRATEGY_MARKERS.get(label) or next(spare) for label in dict.fromkeys(labels)}

@@ -27,6 +27,7 @@ def test_a_whole_game_then_a_new_town():
     assert game.match.results[-1]["You"] == game.match.seen["value"].tail(5).median()
     yours, rivals = (sum(game.match.errors(player)) for player in ("You", "DBS"))
     assert ("You win" if yours < rivals else "DBS wins") in game.status.value
-    assert game.ask.disabled and not game.cards
+    assert game.ask.disabled and not game.cards and game.streets.layout.display == "none"
     game.again.click()
+    assert game.streets.layout.display is None and game.ask.layout.display is None
     assert "Round 1 of 8" in game.status.value and len(pictures | {game.image.value}) == 10

@@ -102,3 +102,10 @@ def test_the_parameters_follow_the_strategies_and_a_typed_range_stays():
     assert "psi" not in widget.parameter.options and (widget.parameter.value, widget.low.value) == ("budget", 1)
     widget.run()
     assert "at least one strategy" in widget.message.value
+
+
+@pytest.mark.parametrize(("parameter", "fixed"), [("churn", "share 0.5, budget 5"), ("share", "budget 5")])
+def test_the_title_states_what_was_held_fixed(parameter, fixed):
+    widget = explorer("malicious", parameter)
+    widget.run()
+    assert widget.figure.axes[0].get_title() == f"World malicious, {fixed}, from round 31"

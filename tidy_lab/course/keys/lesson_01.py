@@ -8,6 +8,7 @@ EXERCISES = {
         hint="Go column by column. First ask whether both reported, then whether the gap is at most the threshold.",
         mistakes=[
             ([1, 0, 0, 1, 0], "A missing report is not a disagreement. What does Definition 8 say about ⊥?"),
+            ([1, None, 0, 1, None], "The verdicts are right. Write ⊥ as np.nan, not as None."),
             ([1, nan, 0, 1, 1], "Two silences do not agree: at t5 there is nothing to compare."),
             ([0, nan, 0, 1, nan], "Look at t1. The threshold is 0.2 here, and a gap equal to it counts as agreement."),
         ],
@@ -62,11 +63,11 @@ EXERCISES = {
         why="Without the truth you can still learn which camps there are, but not which camp is right.",
     ),
     "1.5": Choice(
-        "c",
+        "a",
         options=["a", "b", "c"],
         hint="Think of the limit. What was the error when we asked everyone?",
         mistakes=[
-            ("a", "Even independent noise shrinks only with the square root of the sample. Is this error noise?"),
+            ("c", "Even independent noise shrinks only with the square root of the sample. Is this error noise?"),
             ("b", "That would hold for independent errors with mean zero. Are the club's errors like that?"),
         ],
         why="Averaging removes noise but not bias. A larger sample only estimates the crowd's mistake more precisely.",

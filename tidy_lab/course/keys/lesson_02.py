@@ -18,6 +18,7 @@ EXERCISES = {
         mistakes=[
             (0.8, "That is the plain share. Add the imaginary good report and the imaginary bad one."),
             (0.625, "The missing report is no evidence, so it must not count as a bad one."),
+            (0.71, "Nearly: give a third decimal."),
             (0.833, "Two imaginary reports go into the denominator, not one."),
         ],
         why="Four good and one bad give 5/7.",
@@ -51,6 +52,7 @@ EXERCISES = {
         hint="With no bad reports, Equation 4 is (n + 1)/(n + 2). Solve for n, or try values in a loop.",
         mistakes=[
             (19, "Nearly. Exactly 0.95 is enough, and the imaginary good report is not one that the source makes."),
+            (17, "That gives 18/19, which is just under 0.95."),
             (20, "Twenty is the denominator, which includes the two imaginary reports."),
             (1, "That gives a plain share of 1, but a trust of only 2/3."),
         ],

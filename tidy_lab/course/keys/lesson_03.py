@@ -16,13 +16,13 @@ EXERCISES = {
         why="The row no longer says who the owners are, or whose battery is the fuller one.",
     ),
     "3.2": Value(
-        4950,
+        19900,
         hint="Each source pairs with every other one. How often does that count each pair?",
         mistakes=[
-            (100, "A row describes a pair of sources, not one source."),
-            (9900, "You have counted (x, y) and (y, x), which are the same row."),
-            (10000, "Leave out a source paired with itself, and count each pair once."),
-            (5050, "A source is not paired with itself."),
+            (200, "A row describes a pair of sources, not one source."),
+            (39800, "You have counted (x, y) and (y, x), which are the same row."),
+            (40000, "Leave out a source paired with itself, and count each pair once."),
+            (20100, "A source is not paired with itself."),
         ],
         why="Ten times the sources make a hundred times the rows, which is why DBS samples pairs in large populations.",
     ),

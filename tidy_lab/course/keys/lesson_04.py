@@ -2,16 +2,16 @@ from tidy_lab.course.exercises import Choice, Code, Value
 
 EXERCISES = {
     "4.1": Value(
-        0.2,
-        tolerance=0.006,
+        0.225,
         hint="List the pairs that have one source from each group, and look each one up in the table.",
         mistakes=[
             (0.4, "That is the most similar pair, which is single linkage. Average over all four pairs."),
             (0.1, "That is the least similar pair, which is complete linkage. Average over all four pairs."),
-            (0.383, "Leave out AC and DE: only pairs across the two groups count."),
-            (0.8, "That is the sum, or else the distance. We want the mean similarity."),
+            (0.367, "Leave out BC and DE: only pairs across the two groups count."),
+            (0.9, "That is the sum. We want the mean."),
+            (0.775, "That is the distance, 1 − similarity. We want the similarity."),
         ],
-        why="AD, AE, CD and CE are 0.2, 0.1, 0.4 and 0.1.",
+        why="BD, BE, CD and CE are 0.3, 0.1, 0.4 and 0.1.",
     ),
     "4.2": Code(
         [

@@ -1,3 +1,4 @@
+from math import nan
 from statistics import fmean
 
 from tidy_lab.course.exercises import Choice, Code, Value
@@ -39,6 +40,10 @@ EXERCISES = {
                 "A group that was not asked must be left out of the denominator too.",
             ),
             (
+                lambda reports, trust: fmean([fmean(g) if g else nan for g in reports], trust),
+                "The mean of an empty list is NaN. Leave out the groups that were not asked.",
+            ),
+            (
                 lambda reports, trust: sum(fmean(g) * tau for g, tau in zip(reports, trust) if g),
                 "Trusts need not add up to 1. Divide by their sum.",
             ),
@@ -76,11 +81,11 @@ EXERCISES = {
         why="4 + 2 + 0.5 + 0.5 spends exactly 7. The rule is quick, though it need not find the best basket.",
     ),
     "5.6": Choice(
-        "c",
+        "a",
         options=["a", "b", "c"],
         hint="Follow the copies through Equation 7, and then Equation 8. Where does their number appear?",
         mistakes=[
-            ("a", "That is what happens to the plain mean. What does Equation 7 do to the copies first?"),
+            ("c", "That is what happens to the plain mean. What does Equation 7 do to the copies first?"),
             ("b", "That would be so if each report had a weight. In Equation 8, what has a weight?"),
         ],
         why="A group has one voice, however large. To gain weight, the copies would have to pass for other groups.",

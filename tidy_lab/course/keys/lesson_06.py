@@ -33,21 +33,22 @@ EXERCISES = {
         why="Liars that are right half the time do more harm than liars that never are, because they keep some trust.",
     ),
     "6.3": Choice(
-        "c",
+        "b",
         options=["a", "b", "c"],
         hint="After the warm-up, what does OBS know about each source, and for how long does that stay useful?",
         mistakes=[
             ("a", "The groups do stay intact, but DBS still gives the liars a tenth of the say. Does OBS?"),
-            ("b", "Little changes for DBS. But what does OBS lose each time a source that it trusts leaves?"),
+            ("c", "Little changes for DBS. But what does OBS lose each time a source that it trusts leaves?"),
         ],
         why="OBS keeps five honest sources for good. The advantage of DBS is that it can judge newcomers.",
     ),
     "6.4": Value(
         0.21,
         tolerance=0.005,
-        hint="Solve the formula for q for the gap between the two means.",
+        hint="In Tukey's formula you know q, s² and n. Rearrange it to find the gap between the two means.",
         mistakes=[
             (0.42, "You used the standard deviation of one observation. A mean of n = 4 is more precise."),
+            (0.021, "0.01 is the variance s², not the standard deviation. Take its square root."),
             (0.0105, "The standard error is the square root of s² / n."),
             (0.105, "Divide the variance by n first, and take the square root afterwards."),
         ],

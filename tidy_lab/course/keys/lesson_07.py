@@ -11,6 +11,7 @@ EXERCISES = {
         hint="Use the formula above. n counts all the reports, and k the identical ones.",
         mistakes=[
             (7, "There are seven distinct readings, but the plain mean gives one of them four times the weight."),
+            (6, "The mean does not leave the copies out. Put n = 10 and the number of copies into the formula."),
             (2.5, "k is the number of identical reports, not of independent ones."),
             (6.25, "The independent reports add to the variance too: do not forget n − k."),
         ],
@@ -24,7 +25,7 @@ EXERCISES = {
             ("a", "Even independent errors shrink only with the square root of n. And are these independent?"),
             ("b", "That is the law for independent reports. What share of the extra fifty are copies?"),
         ],
-        why="At any large budget the copied error makes up 80% of the mean.",
+        why="However many you buy, 80% of them carry the same error, and it passes straight into the mean.",
     ),
     "7.3": Code(
         [(([20.6, 20.6, 20.6, 19.6, 20.1],), 20.1), (([1, 4, 1, 10, 4],), 5.0), (([7, 7],), 7.0)],

@@ -39,12 +39,12 @@ EXERCISES = {
         why="Whatever makes a world hard for both settings cancels, so a few seeds can show a small difference.",
     ),
     "8.3": Choice(
-        "c",
+        "b",
         options=["a", "b", "c"],
         hint="Only 20 sources are honest. Who fills the other places, and how many voices do they get?",
         mistakes=[
             ("a", "With five queries it could avoid the liars. Can it with 75, when only 20 sources are honest?"),
-            ("b", "At ψ = 0.4 all the liars share one voice. How many do they have when each is a group?"),
+            ("c", "At ψ = 0.4 all the liars share one voice. How many do they have when each is a group?"),
         ],
         why="At least 55 liars must be asked, and each now has a voice of its own. Their small weights add up.",
     ),

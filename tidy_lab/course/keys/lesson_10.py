@@ -17,6 +17,7 @@ EXERCISES = {
                 lambda truths, delay: np.abs(np.subtract(truths[delay:], truths[:-delay])).sum() / len(truths),
                 "The first rounds have no guess, so do not count them in the mean.",
             ),
+            (lambda truths, delay: np.abs(np.diff(truths)).mean(), "That always looks one round back. Use `delay`."),
             (
                 lambda truths, delay: np.abs(np.diff(truths, delay)).mean(),
                 "np.diff(truths, 2) takes differences of differences. You need one difference, across `delay` rounds.",
@@ -25,12 +26,12 @@ EXERCISES = {
         why="Try it on `truth.tolist()` with a delay of 7. The older the truth, the more a report is worth.",
     ),
     "10.2": Choice(
-        "c",
+        "b",
         options=["a", "b", "c"],
         hint="Look at the picture above. Who are the other 55, and do their errors cancel?",
         mistakes=[
             ("a", "More reports cancel noise, but most of these stations read too high on the same days."),
-            ("b", "A poor station gets a small weight, never none. What do dozens of small weights add up to?"),
+            ("c", "A poor station gets a small weight, never none. What do dozens of small weights add up to?"),
         ],
         why="Trust weighs too gently to silence dozens of poor stations. Here, choosing well matters more.",
     ),
@@ -42,6 +43,6 @@ EXERCISES = {
             ([18, 42], "Rank 1 is at index 0, so subtract one before you index."),
             ([24.25, 35.75], "The error is already the half-width. Do not halve it again."),
         ],
-        why="If tomorrow is like the past, its error is equally likely to take any of the n + 1 ranks.",
+        why="If today is like the past, its error is equally likely to take any of 25 ranks, and 23 are inside.",
     ),
 }

@@ -12,6 +12,7 @@ from tidy_lab.views.widgets.match import BUDGET, ROUNDS, STREETS, Match
 COLOURS = {"You": OTHER_COLOURS[0], "DBS": STRATEGY_COLOURS["DBS"]}
 RULE_NAMES = [("their mean", "mean"), ("their median", "median"), ("a mean weighted by record", "trust")]
 MOST_IN_A_STREET = 7
+LISTED = sorted(STREETS)
 
 
 class Game(FigureWidget):
@@ -22,15 +23,15 @@ class Game(FigureWidget):
         self._seed, self.match = seed, Match(seed)
         self._evidence, self._race = self.figure.subplots(1, 2, width_ratios=[3, 2])
         self.cards: dict[str, ui.ToggleButton] = {}
-        self._slots = {street: [self._card() for _ in range(MOST_IN_A_STREET)] for street in STREETS}
+        self._slots = {street: [self._card() for _ in range(MOST_IN_A_STREET)] for street in LISTED}
         self.rule = ui.Dropdown(options=RULE_NAMES, description="Combine by", style={"description_width": "initial"})
         self.ask, self.again = ui.Button(button_style="primary"), ui.Button(description="New town")
         self.ask.on_click(self._play)
         self.again.on_click(self._restart)
         self.status = ui.HTML()
+        self.streets = ui.VBox([row(ui.Label(name, layout={"width": "55px"}), *self._slots[name]) for name in LISTED])
         self._deal()
-        streets = [row(ui.Label(street, layout={"width": "55px"}), *slots) for street, slots in self._slots.items()]
-        self.assemble(self.status, *streets, row(self.rule, self.ask, self.again))
+        self.assemble(self.status, self.streets, row(self.rule, self.ask, self.again))
 
     @property
     def chosen(self) -> list[str]:
@@ -39,13 +40,13 @@ class Game(FigureWidget):
     def draw(self) -> None:
         seen, evidence, race = self.match.seen, self._evidence, self._race
         evidence.clear()
-        heights = seen["street"].map(list(STREETS).index) + np.random.default_rng(0).uniform(-0.3, 0.3, len(seen))
+        heights = seen["street"].map(LISTED.index) + np.random.default_rng(0).uniform(-0.3, 0.3, len(seen))
         misses, latest = seen["value"] - seen["truth"], slice(-BUDGET, None)
         evidence.scatter(misses, heights, s=12, color="0.3", alpha=0.25, linewidths=0)
         if self.match.results:
             evidence.scatter(misses.iloc[latest], heights.iloc[latest], s=50, color=COLOURS["You"], edgecolor="white")
-        evidence.set_yticks(range(len(STREETS)), list(STREETS))
-        evidence.set(xlabel="report − truth (°C)", ylim=(len(STREETS) - 0.5, -0.5), title="Every report you have seen")
+        evidence.set_yticks(range(len(LISTED)), LISTED)
+        evidence.set(xlabel="report − truth (°C)", ylim=(len(LISTED) - 0.5, -0.5), title="Every report you have seen")
         race.clear()
         totals = {player: np.cumsum([0, *self.match.errors(player)]) for player in COLOURS}
         for (player, colour), marker in zip(COLOURS.items(), "os"):
@@ -75,6 +76,8 @@ class Game(FigureWidget):
                 card.description = f"{good}✓ · {bad}✗" if good + bad else "unknown"
                 self.cards[source] = card
         self._count()
+        for control in (self.streets, self.rule, self.ask):
+            control.layout.display = "none" if self.match.is_over else None
         self.status.value = self._news()
 
     def _news(self) -> str:

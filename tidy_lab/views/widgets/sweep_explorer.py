@@ -125,7 +125,9 @@ class SweepExplorer(FigureWidget):
             *(f"{option}={value!r}" for option, value in options.items()),
         ]
         self.code, self._swept = f"tl.sweep({', '.join(arguments)})", name
-        self._title = f"World {world}" + (f", budget {budgets}" if grid else "") + f", from round {WARMUP + 1}"
+        fixed = {"share": None if real else vars(source)["share"], "budget": budgets}
+        stated = "".join(f", {key} {value}" for key, value in fixed.items() if value and key != name)
+        self._title = f"World {world}{stated}, from round {WARMUP + 1}"
 
     def _show_progress(self, done: int, total: int) -> None:
         self.progress.value = done / total
@@ -139,7 +141,8 @@ class SweepExplorer(FigureWidget):
             f"<div class='jp-RenderedHTMLCommon'>{means.to_html(float_format='{:.3f}'.format, border=0)}</div>"
             f"<a download='sweep.csv' href='data:text/csv;base64,{csv}'><u>Download all {len(runs)} runs as CSV</u></a>"
             ", or repeat them, after <code>import tidy_lab as tl</code>, with:"
-            f"<pre style='white-space: pre-wrap; line-height: 1.4; user-select: all'>{escape(self.code)}</pre>"
+            f"<pre style='white-space: pre-wrap; word-break: normal; line-height: 1.4; user-select: all'>"
+            f"{escape(self.code)}</pre>"
         )
 
     def _chosen_strategies(self) -> list[tl.Strategy]:
