@@ -54,9 +54,11 @@ def test_the_precise_sources_are_kept_by_name_even_if_biased():
     assert results["Short list, mean"] == pytest.approx(np.abs(errors[80:, :2].mean(axis=1)).mean())
 
 
-def test_the_list_spreads_over_groups():
+def test_the_list_spreads_over_groups_and_says_when_it_repeats_one():
     errors, _ = grouped_errors(np.random.default_rng(0), [5, 5, 5], shared=0.9)
-    assert sorted(int(name[1:]) // 5 for name in Study(panel_of(errors), budgets=[3], seeds=1).keep) == [0, 1, 2]
+    short, long = (Study(panel_of(errors), budgets=budget, seeds=1) for budget in (3, 9))
+    assert [int(name[1:]) // 5 for name in short.keep] == [0, 1, 2]
+    assert ["a smaller budget" in advise(study)[KEEP] for study in (short, long)] == [False, True]
 
 
 def test_the_tested_list_is_blind_to_the_later_rounds_and_the_advised_one_is_not(monkeypatch):

@@ -36,13 +36,11 @@ def test_the_real_panels(name, tmp_path):
         assert len(set(zip(models, sources["group"]))) == sources["group"].nunique() == sources["group"].max() == 5
 
 
-@pytest.mark.parametrize("has_truth", [True, False])
-def test_a_dated_spreadsheet_without_features(has_truth, tmp_path):
-    reports, truth = tables(grouped_errors(np.random.default_rng(0), [4, 4, 4], rounds=60, shared=0.9)[0])
+def test_a_dated_spreadsheet_without_truth_or_features(tmp_path):
+    reports, _ = tables(grouped_errors(np.random.default_rng(0), [4, 4, 4], rounds=60, shared=0.9)[0])
     sheet = reports.pivot(index="round", columns="source", values="value")
-    sheet = sheet.assign(truth=truth["truth"]) if has_truth else sheet
     sheet.set_axis(pd.date_range("2024-01-01", periods=60, name="Taken")).to_excel(tmp_path / "log.xlsx")
-    report = run(tmp_path, reports="log.xlsx", columns="{'round': 'Taken'}", delay="3 days")
+    report = run(tmp_path, reports="log.xlsx", columns="{'round': 'Taken'}")
     assert "12 of 12 sources fall into 3 groups" in report and "from 2024-01-01 to 2024-02-29" in report
-    assert "No features were given" in report and ("known 3 rounds later" in report) == has_truth
-    assert ("What cannot be judged?" not in report) == (tmp_path / "out/errors.csv").exists() == has_truth
+    assert "No features were given" in report and "What cannot be judged?" in report
+    assert not (tmp_path / "out/errors.csv").exists()

@@ -16,7 +16,7 @@ from tidy_lab.workbench.contest import (
     STRATEGIES,
     Contest,
 )
-from tidy_lab.workbench.study import Study
+from tidy_lab.workbench.study import MOSTLY_SHARED, Study
 from tidy_lab.workbench.wording import MOST_NAMED, counted, listed, number, round_name
 
 
@@ -80,6 +80,9 @@ def _short_list(study: Study, contest: Contest) -> str:
         f"Adaptive. Asking them costs {number(cost)} a round instead of {number(everyone)}, and saves "
         f"{1 - cost / everyone:.0%}."
     )
+    tight = study.groups["group"][study.groups["shared_error"] >= MOSTLY_SHARED]
+    if (alike := sources["group"][sources["keep"] & sources["group"].isin(tight)].value_counts().max()) > 2:
+        words += f" Of these, {alike} share most of their error, so a smaller budget may do nearly as well."
     if len(broken := sources["source"][~sources["in_service"]]):
         words += f" Not counted, for having left, gone silent or stuck at one value: {listed(sorted(broken))}."
     return words
