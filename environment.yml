@@ -7,15 +7,20 @@ dependencies:
   - python>=3.11
   - pip
   - ipykernel>=6.29
+  - ipython>=8.24
   - ipywidgets>=8.1
   - joblib>=1.4
+  - jupyter_client>=8.6
   - jupyterlab>=4.2
   - matplotlib-base>=3.9
+  - nbclient>=0.10
+  - nbformat>=5.10
   - numba>=0.61
   - numpy>=2.0
   - openpyxl>=3.1
   - pandas>=2.2
   - papermill>=2.6
+  - pillow>=10.3
   - pooch>=1.8
   - pyarrow>=17
   - rdata>=1.0

@@ -1,0 +1,66 @@
+"""The wheel is whole and works outside the checkout, and the lists of dependencies agree."""
+
+import os
+import re
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+from zipfile import ZipFile
+
+import pytest
+from hatchling.builders.wheel import WheelBuilder
+
+ROOT = Path(__file__).parent.parent
+PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+CONDA_NAMES = {"jupyter_client": "jupyter-client", "matplotlib-base": "matplotlib"}
+
+
+@pytest.fixture(scope="module")
+def unpacked(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(folder), versions=["standard"])
+    with ZipFile(wheel) as archive:
+        archive.extractall(folder / "site")
+    return folder / "site"
+
+
+def names(folder, pattern):
+    return sorted(path.relative_to(folder) for path in folder.glob(pattern) if path.is_file())
+
+
+def test_the_wheel_carries_the_notebooks_the_data_and_their_licences(unpacked):
+    bundled = unpacked / "tidy_lab/bundled"
+    assert names(bundled, "notebooks/**/*") == names(ROOT, "notebooks/*.ipynb")
+    assert names(bundled, "data/**/*") == names(ROOT, "data/**/*")
+    (licences,) = unpacked.glob("*.dist-info/licenses")
+    assert "MIT" in (licences / "LICENSE").read_text(encoding="utf-8")
+    for folder in (bundled, licences):
+        assert "GNU General Public License" in (folder / "data/NOTICE.md").read_text(encoding="utf-8")
+        assert "GNU GENERAL PUBLIC LICENSE" in (folder / "data/pm10_germany/LICENSE").read_text(encoding="utf-8")
+
+
+def test_init_and_the_bundled_panel_work_from_the_wheel(unpacked, tmp_path):
+    code = """
+import tidy_lab as tl
+from tidy_lab import bundle, cli
+print(bundle.NOTEBOOKS, len(tl.load_dataset("pm10_germany").sources), sep="\\n")
+raise SystemExit(cli.main(["init", "course"]))
+"""
+    environment = os.environ | {"PYTHONPATH": str(unpacked)}
+    printed = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=environment, text=True)
+    assert printed.splitlines()[:2] == [str(unpacked / "tidy_lab/bundled/notebooks"), "68"]
+    assert names(tmp_path / "course", "*") == names(ROOT / "notebooks", "*.ipynb")
+
+
+def test_the_conda_environment_has_the_same_dependencies():
+    listed = re.findall(r"^  - ([\w-]+)(>=.+)$", (ROOT / "environment.yml").read_text(encoding="utf-8"), re.MULTILINE)
+    project = PYPROJECT["project"]
+    expected = {f"python{project['requires-python']}", *project["dependencies"]}
+    assert {CONDA_NAMES.get(name, name) + bound for name, bound in listed} == expected
+
+
+def test_every_direct_dependency_has_a_tested_version():
+    direct = PYPROJECT["project"]["dependencies"] + PYPROJECT["dependency-groups"]["dev"]
+    pins = PYPROJECT["tool"]["uv"]["constraint-dependencies"]
+    assert {pin.split("==")[0] for pin in pins} == {requirement.split(">=")[0] for requirement in direct}
