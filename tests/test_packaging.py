@@ -2,6 +2,7 @@
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -19,7 +20,15 @@ CONDA_NAMES = {"jupyter_client": "jupyter-client", "matplotlib-base": "matplotli
 @pytest.fixture(scope="module")
 def unpacked(tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheel")
-    (wheel,) = WheelBuilder(str(ROOT)).build(directory=str(folder), versions=["standard"])
+    project = folder / "project"
+    for name in ("tidy_lab", "data", "notebooks"):
+        shutil.copytree(ROOT / name, project / name)
+    for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
+        shutil.copy(ROOT / name, project)
+    for leftover in ("readings.csv", ".ipynb_checkpoints/00-checkpoint.ipynb", "study/report.html"):
+        (project / "notebooks" / leftover).parent.mkdir(exist_ok=True)
+        (project / "notebooks" / leftover).touch()
+    (wheel,) = WheelBuilder(str(project)).build(directory=str(folder), versions=["standard"])
     with ZipFile(wheel) as archive:
         archive.extractall(folder / "site")
     return folder / "site"
@@ -29,7 +38,7 @@ def names(folder, pattern):
     return sorted(path.relative_to(folder) for path in folder.glob(pattern) if path.is_file())
 
 
-def test_the_wheel_carries_the_notebooks_the_data_and_their_licences(unpacked):
+def test_the_wheel_carries_the_notebooks_the_data_and_their_licences_and_no_leftovers(unpacked):
     bundled = unpacked / "tidy_lab/bundled"
     assert names(bundled, "notebooks/**/*") == names(ROOT, "notebooks/*.ipynb")
     assert names(bundled, "data/**/*") == names(ROOT, "data/**/*")
