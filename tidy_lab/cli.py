@@ -17,7 +17,14 @@ from tidy_lab.course.results import claim_folder
 from tidy_lab.course.storing import faults, refresh
 
 PAPER = ["06_malicious_sources", "07_dependent_sources", "08_sensitivity", "09_what_replicates", "10_real_data"]
-SUMMARIES = {"09_what_replicates": "The paper against ours", "10_real_data": "On real data"}
+SUMMARIES = {
+    "09_what_replicates": (
+        "The paper against ours\n"
+        "DBS is the paper's method. OBS asks the most trusted, MBS follows the majority and RBS asks at random.\n"
+        "A gain is a baseline's mean absolute error less that of DBS; n.s. is not significant."
+    ),
+    "10_real_data": "On real data: estimating PM10 at one German air station from the others",
+}
 FAILED, REFUSED, INTERRUPTED = 1, 2, 130
 
 
@@ -116,7 +123,8 @@ def _print_summaries(folder: Path) -> None:
     for name, title in SUMMARIES.items():
         if (path := folder / name / "summary.csv").exists():
             table = pd.read_csv(path).replace(r"^'(?=[-+=@])", "", regex=True)  # the guard is for spreadsheets only
-            print(f"\n{title}\n{table.to_string(index=False, na_rep='', float_format='{:.4g}'.format)}")
+            table = table.set_index(table.columns[0]).rename_axis(None)  # an index is printed flush left
+            print(f"\n{title}\n\n{table.to_string(na_rep='')}")
     print()
 
 
