@@ -1,68 +1,173 @@
-"""Adaptive: its parameters, its round, and what it can show of itself."""
+"""Adaptive: its round, and what it can show of itself."""
 
 from collections.abc import Collection
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from tidy_lab.checks import check_choice
-from tidy_lab.framework.arrays import Floats, Ints, grown
+from tidy_lab.framework.arrays import Floats, Ints
+from tidy_lab.strategies.adaptive.blend import Blend
+from tidy_lab.strategies.adaptive.errors import ErrorModel
+from tidy_lab.strategies.adaptive.estimators import Opinions, consensus, first_opinions, opinions
+from tidy_lab.strategies.adaptive.memory import Judged, Memory
+from tidy_lab.strategies.adaptive.selection import choose
+from tidy_lab.strategies.adaptive.trail import Trail
 from tidy_lab.strategies.protocol import Context, Reports, Strategy
 
-PARTS = ("selection", "features", "covariance", "bias", "blend", "history", "query")
+PARTS = ("selection", "exploration", "features", "covariance", "bias", "history", "blend", "query")
+_FIRST_WEIGHTS = Opinions(3, 0, 0, robust=2, vote=2, median=1, weighted_mean=2, minimum=0, maximum=0)
+_REFIT_EVERY = 4  # truths, once there are plenty
+_ROUNDS_BEFORE_TRUSTING_CONSENSUS = 10
+
+
+class _Outlook(NamedTuple):
+    """What was known when a round began. `unjudged` and `luck` are by available source."""
+
+    context: Context
+    model: ErrorModel | None
+    previous: float
+    unjudged: Floats
+    luck: Floats
 
 
 class Adaptive(Strategy):
-    """Learns each source's bias and spread, and asks the most precise. `without` switches off some of `PARTS`."""
+    """Learns how the sources err, asks the few that together say most, and blends several estimates.
 
-    def __init__(self, without: Collection[str] = (), shortlist: int | None = 128):
-        self.without, self.shortlist = (without,) if isinstance(without, str) else tuple(without), shortlist
+    It needs no setting. `without` switches off some of its `PARTS`, to see what each is worth.
+    Until a first truth comes, the consensus of each round stands in for it.
+    """
+
+    _outlook: _Outlook
+
+    def __init__(self, without: Collection[str] = ()):
+        self.without = (without,) if isinstance(without, str) else tuple(without)
         for part in self.without:
             check_choice("without", part, PARTS)
-        self._sums = np.zeros((0, 3))
+        self._memory, self._trail, self._blend = Memory(), Trail(), Blend(np.array(_FIRST_WEIGHTS, dtype=float))
+        self._models: dict[Any, ErrorModel | None] = {}
+        self._awaiting_reports: dict[int, _Outlook] = {}
+        self._awaiting_truth: dict[int, tuple[float, Opinions]] = {}
+        self._fitted_to, self._has_truth = 0, False
 
     def begin_round(self, context: Context) -> None:
-        self._context, self._sums = context, grown(self._sums, context.n_sources)
+        self._trail.make_room(context.n_sources)
+        n_rounds = self._memory.n_added
+        if n_rounds - self._fitted_to >= min(_REFIT_EVERY, 1 + n_rounds // 12):
+            self._models, self._fitted_to = {}, n_rounds
+            self._blend.refit()
+        unjudged, luck = self._trail.unjudged[context.available], context.rng.random(len(context.available))
+        previous = 0.0 if "history" in self.without else self._trail.previous
+        self._outlook = _Outlook(context, self._model(context, context.query), previous, unjudged, luck)
+        self._awaiting_reports[context.index] = self._outlook
 
     def select(self, context: Context) -> Ints:
-        if "selection" in self.without:
-            return context.affordable(context.rng.permutation(context.available))
-        count, _, spread = self._beliefs(context.available)
-        return context.best(np.round(1 / np.sqrt(count + 1) - np.log(spread / spread.max()), 6))
+        return context.available[self._plan()[0]]
 
     def fuse(self, context: Context, reports: Reports) -> float:
-        _, bias, spread = self._beliefs(reports.sources)
-        return float(np.average(reports.values - bias, weights=spread**-2))
+        _, model, previous, _, _ = self._awaiting_reports[context.index]
+        said = opinions(context, reports, model, self._trail, previous) if model else first_opinions(reports.values)
+        if "history" in self.without:
+            said = said._replace(regression_less_drift=said.regression, last_truth_plus_change=said.regression)
+        if not self._has_truth:
+            said = said._replace(vote=said.median)  # a consensus does not show what errors are usual
+        self._awaiting_truth[context.index] = previous, said
+        if self._has_truth:
+            return said.regression if "blend" in self.without else self._blend.weights @ said
+        return said.robust if self._memory.n_added > _ROUNDS_BEFORE_TRUSTING_CONSENSUS else consensus(reports.values)
+
+    def end_round(self, context: Context, reports: Reports) -> None:
+        outlook = self._awaiting_reports.pop(context.index)
+        if len(reports) >= 3 and not self._has_truth:
+            self._remember(context, reports, consensus(reports.values), outlook.previous)
+        if len(reports):
+            self._trail.note_estimate(context.index, reports, context.estimate)
 
     def learn(self, context: Context, reports: Reports, truth: float) -> None:
-        self._sums[reports.sources] += (reports.values - truth)[:, None] ** np.arange(3)
+        if not self._has_truth:
+            self._memory, self._fitted_to, self._has_truth = Memory(), 0, True
+        previous, said = self._awaiting_truth.pop(context.index)
+        self._remember(context, reports, truth, previous)
+        self._blend.add(np.subtract(said, truth), batch=self._outlook.context.index)
+        self._trail.note_truth(context.index, reports, truth, said.regression - truth)
 
     def explain_sources(self, query: Any = None) -> pd.DataFrame:
-        """By source id: its `bias` and `spread` in the reports' units, and how many of its reports were `judged`."""
-        present = self._context.present
-        count, bias, spread = self._beliefs(present)
-        return pd.DataFrame({"bias": bias, "spread": spread, "judged": count.astype(int)}, self._ids(present))
+        """By source: its `bias` and `spread` in the reports' units, and the weight of its reports `judged` so far.
+
+        `query` is the type of query, by default the latest round's. Before any error is seen, all is NaN.
+        """
+        context = self._latest().context
+        model = self._fit(context, context.query if query is None else query)
+        table = pd.DataFrame(np.nan, self._ids(context.present), ["bias", "spread", "judged"])
+        if model:
+            beliefs = model.beliefs(context.features, context.present, self._outlook.previous)
+            table[:] = np.column_stack([beliefs.bias, beliefs.spread, beliefs.judged])
+        return table
 
     def explain_selection(self) -> pd.DataFrame:
-        """By source id, for the latest round: whether it was `asked`, the `reason`, its `gain`, `bonus` and `cost`."""
-        context = self._context
-        context.use_stream(2)
-        count, _, spread = self._beliefs(context.available)
-        asked = np.isin(context.available, self.select(context))
-        table = {"asked": asked, "reason": np.where(asked, "informative", ""), "gain": spread.min() / spread}
-        table |= {"bonus": 1 / np.sqrt(count + 1), "cost": context.costs[context.available]}
-        return pd.DataFrame(table, self._ids(context.available))
+        """By source available in the latest round, the chosen first and in order: whether it was `asked`, the `reason`,
+        its `gain` (the share of the remaining variance that it removes), the `hope` that multiplied it, and its `cost`.
+        """
+        context = self._latest().context
+        (chosen, gain, hope), on_merit = self._plan(), self._plan(exploring=False)[0]
+        reason = np.full(len(gain), "not worth its cost", dtype=object)
+        reason[chosen] = np.where(np.isin(chosen, on_merit), "informative", "little known")
+        if np.isnan(gain).all():
+            reason[:] = "no evidence to choose by"
+        asked = np.isin(np.arange(len(gain)), chosen)
+        table = {"asked": asked, "reason": reason, "gain": gain, "hope": hope, "cost": context.costs[context.available]}
+        others = np.flatnonzero(~asked)
+        return pd.DataFrame(table, self._ids(context.available)).iloc[[*chosen, *others[np.argsort(-gain[others])]]]
 
     def explain_fusion(self) -> pd.DataFrame:
-        """By estimator: its `weight` in the blend."""
-        return pd.DataFrame({"weight": [1.0]}, pd.Index(["precision-weighted mean"], name="estimator"))
+        """By estimator: its `weight` in the estimate."""
+        names = pd.Index([name.replace("_", " ") for name in Opinions._fields], name="estimator")
+        if self._has_truth and "blend" not in self.without:
+            return pd.DataFrame({"weight": self._blend.weights}, names)
+        return pd.DataFrame({"weight": 1.0 * (names == ("regression" if self._has_truth else "robust"))}, names)
+
+    def _plan(self, exploring: bool = True) -> tuple[Ints, Floats, Floats]:
+        """The positions of the sources to ask, and every available source's gain and hope."""
+        context, model, previous, unjudged, luck = self._outlook
+        if model is None or "selection" in self.without:
+            # With a truth and yet no model, every judged report was exact: stay with those sources.
+            proven = self._trail.last_judged[context.available] if model is None else luck
+            ranked = context.available[np.lexsort([luck, proven])[::-1]]
+            return context.available.searchsorted(context.affordable(ranked)), luck * np.nan, luck * np.nan
+        beliefs = model.beliefs(context.features, context.available, previous)
+        newness = (exploring and "exploration" not in self.without) / np.sqrt(beliefs.judged + unjudged + 1)
+        hope = np.exp((0.6 + 1.2 * beliefs.doubt * np.sqrt(beliefs.judged + 1)) * newness)
+        # A fixed few would only confirm their own consensus, so without a truth chance has a large say.
+        novelty = 0.06 * newness + luck * (1e-4 if self._has_truth else 1.0)
+        # A forecast far vaguer than the reports changes no choice, and would only cost digits.
+        beliefs.loadings[:, 0] *= min(1, 100 * beliefs.spread.min() / model.forecast.spread)
+        costs = context.costs[context.available]
+        return *choose(beliefs.loadings, beliefs.noise, hope, novelty, costs, context.budget), hope
+
+    def _model(self, context: Context, query: Any) -> ErrorModel | None:
+        key = (None if "query" in self.without else query, context.features.names)
+        if key not in self._models:
+            self._models[key] = self._fit(context, query)
+        return self._models[key]
+
+    def _fit(self, context: Context, query: Any) -> ErrorModel | None:
+        if not self._memory.n_added:
+            return None
+        evidence = self._memory.evidence(None if "query" in self.without else query)
+        if np.abs(evidence.errors).max() <= 1e-12 * np.abs(evidence.truths).max():
+            return None
+        return ErrorModel(evidence, context.features, context.available, self.without)
+
+    def _remember(self, context: Context, reports: Reports, truth: float, previous: float) -> None:
+        query = None if "query" in self.without else context.query
+        previous = truth if np.isnan(previous) else previous
+        self._memory.add(Judged(query, reports.sources, reports.values - truth, truth, previous))
+
+    def _latest(self) -> _Outlook:
+        if not hasattr(self, "_outlook"):
+            raise ValueError("This Adaptive has not played. Ask the copy that has: run.strategy or monitor.strategy.")
+        return self._outlook
 
     def _ids(self, sources: Ints) -> pd.Index:
-        return pd.Index(np.asarray(self._context.ids)[sources], name="source")
-
-    def _beliefs(self, sources: Ints) -> tuple[Floats, Floats, Floats]:
-        count, total, squares = self._sums[sources].T
-        pooled = self._sums[:, 2].sum() / max(self._sums[:, 0].sum(), 1) or 1.0
-        bias = total / (count + 5) * ("bias" not in self.without)
-        return count, bias, np.sqrt((squares - bias * total + pooled) / (count + 1))
+        return pd.Index(np.asarray(self._outlook.context.ids)[sources], name="source")
