@@ -32,6 +32,8 @@ class Blend:
         errors, batches = np.array(self._errors), np.array(self._batches)
         if not errors.any():
             return
+        unavoidable = np.abs(errors).min(axis=1) + 1e-6 * np.abs(errors).mean()
+        errors /= (unavoidable + unavoidable.mean())[:, None]  # a round in which all erred widely counts for less
         errors /= np.abs(errors).mean()
         batch_sizes = batches.searchsorted(batches, "right") - batches.searchsorted(batches)
         importance = _DECAY ** np.arange(len(errors))[::-1] / np.sqrt(batch_sizes)

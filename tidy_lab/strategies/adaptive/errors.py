@@ -14,7 +14,7 @@ from tidy_lab.strategies.adaptive.memory import Evidence
 from tidy_lab.strategies.adaptive.shrinkage import Trait
 
 _SD_PER_MEAN_SIZE = 1.25  # of a normal distribution
-_LOOKALIKE_CORRELATION = 0.2  # assumed of what the anchors leave unexplained
+_LOOKALIKE_CORRELATION = 0.15  # assumed of what the anchors leave unexplained
 _MOST_STRANGERS = 64  # who may become landmarks without having been judged
 _N_QUANTILES = 26
 
@@ -32,6 +32,12 @@ class Beliefs(NamedTuple):
     spread: Floats  # of the error, shared or not, that no correction removes
     judged: Floats  # the weighted number of its reports in memory
     doubt: Floats  # the standard error of the logarithm of its scale
+    least_variance: Floats  # what is left of spread² if its scale proves to be 0
+
+    def hope(self, newness: Floats) -> Floats:
+        """How many times as precise a source may prove. `newness` falls from 1 as a source is tried."""
+        at_best = np.exp(-(0.6 + 1.2 * self.doubt * np.sqrt(self.judged + 1)) * newness)
+        return 1 / (at_best + (1 - at_best) * self.least_variance / self.spread**2)
 
 
 class ErrorModel:
@@ -74,7 +80,8 @@ class ErrorModel:
         implied = np.maximum(1 - np.vecdot(traits[:, 1:], traits[:, 1:]), 0.2)
         caution = 12 / (1 + judged / 30)  # in reports: a short record is not believed to explain everything
         variance = scale**2 * ((squares + caution * implied) / (judged + caution) + 0.1 * leanings[:, 0] ** 2)
-        variance += 2 * self.unit**2 / (judged + 10)  # even a flawless source may err next time
+        least_variance = 2 * self.unit**2 / (judged + 10)  # even a flawless source may err next time
+        variance += least_variance
         alike = np.sqrt(self._correlation * variance)[:, None] * profiles[:, 1:]
         noise = np.sqrt(variance - np.minimum(np.vecdot(alike, alike), self._correlation * variance))
 
@@ -84,4 +91,6 @@ class ErrorModel:
         loadings = np.hstack([(step + a_step_up - at_centre)[:, None], scale[:, None] * shared, alike])
         spread = np.sqrt(variance + scale**2 * np.vecdot(shared, shared))
         doubt = self._size.standard_error(profiles, SIZE_PRECISION * judged)
-        return Beliefs(centre + at_centre, loadings, noise, scale * leanings[:, 0], spread, judged, doubt)
+        return Beliefs(
+            centre + at_centre, loadings, noise, scale * leanings[:, 0], spread, judged, doubt, least_variance
+        )

@@ -89,19 +89,21 @@ def vote(values: Floats, usual_errors: Floats, unit: float, forecast: float, for
     """
     bumps = usual_errors[1:-1]
     widths = np.minimum(bumps - usual_errors[:-2], usual_errors[2:] - bumps) + 0.01 * unit
-    say = np.array([(values == value).sum() ** -0.5 for value in values])  # equal reports may be copies
+    equals = np.array([(values == value).sum() for value in values])
     candidates = np.append(values, forecast)
     surprise = (candidates - forecast) / forecast_spread
     # The forecast's own errors follow Student's t with 10 degrees of freedom.
     support = np.log(0.39 * unit / forecast_spread) - 5.5 * np.log1p(surprise**2 / 10)
     support[-1] = 0
+    # Equal reports may be copies, so each counts for less below. But where reports are often exact, so may these be.
+    support[:-1] += (equals - 1) * np.log1p(3 * (np.abs(bumps) < 1e-7 * unit).mean())
     for candidate, truth in enumerate(candidates):
         for other, value in enumerate(values):
             if other != candidate:
                 density = 0.0
                 for index in range(len(bumps)):
                     density += widths[index] / (widths[index] ** 2 + (value - truth - bumps[index]) ** 2)
-                support[candidate] += say[other] * np.log(density * unit / (np.pi * len(bumps)))
+                support[candidate] += np.log(density * unit / (np.pi * len(bumps))) / np.sqrt(equals[other])
     weights = np.exp(2 * (support - support.max()))
     return forecast + (weights * (candidates - forecast)).sum() / weights.sum()
 

@@ -19,7 +19,7 @@ def tame(evidence: Evidence) -> tuple[Floats, Floats, float]:
     """The errors with the wildest capped, each round's calm (small if all erred widely), and a typical error's size."""
     sizes = np.sort(np.abs(evidence.errors))
     inexact = sizes[sizes > 1e-9 * sizes[-1]]
-    cap = 2 * inexact[int(0.9 * (len(inexact) - 1))]
+    cap = 2 * max(sizes[int(0.9 * (len(sizes) - 1))], inexact[len(inexact) // 4])
     errors, weights = evidence.errors.clip(-cap, cap), evidence.weights[evidence.rounds]
     unit = weights @ np.abs(errors) / weights.sum()
     by_round = np.bincount(evidence.rounds, np.abs(errors)) / np.bincount(evidence.rounds)
@@ -74,7 +74,16 @@ class Unexplained:
         loading = self._take_out(cause[rounds], _LOADING_PRIOR, self._weights * ~is_own)
         loading.own[anchor] += np.sqrt(1 - _KEPT_BY_AN_ANCHOR) * sd - loading.fitted[anchor]
         self._rest[is_own] = np.sqrt(_KEPT_BY_AN_ANCHOR) * own_errors
+        is_absent = np.bincount(rounds, is_own) == 0
+        self._take_out_in_absence(loading.fitted[self._evidence.members] * is_absent[rounds])
         return loading
+
+    def _take_out_in_absence(self, loadings: Floats) -> None:
+        """Where an anchor was not asked, the others hint at its error. Left in, the next anchor would count it again."""
+        rounds = self._evidence.rounds
+        weighted = loadings * ((self.counts + 2) / (self.squares() + 2))[self._evidence.members]
+        hinted = np.bincount(rounds, weighted * self._rest) / (1 + np.bincount(rounds, weighted * loadings))
+        self._rest -= loadings * hinted[rounds]
 
     def _take_out(self, cause: Floats, prior: tuple[float, float, float], weights: Floats) -> Trait:
         weighted = weights * cause

@@ -17,7 +17,7 @@ from tidy_lab.strategies.adaptive.trail import Trail
 from tidy_lab.strategies.protocol import Context, Reports, Strategy
 
 PARTS = ("selection", "exploration", "features", "covariance", "bias", "history", "blend", "query")
-_FIRST_WEIGHTS = Opinions(3, 0, 0, robust=2, vote=2, median=1, weighted_mean=2, minimum=0, maximum=0)
+_FIRST_WEIGHTS = Opinions(3, 0, 0, robust=2, vote=3, median=0, weighted_mean=2, minimum=0, maximum=0)
 _REFIT_EVERY = 4  # truths, once there are plenty
 _ROUNDS_BEFORE_TRUSTING_CONSENSUS = 10
 
@@ -137,7 +137,7 @@ class Adaptive(Strategy):
             return context.available.searchsorted(context.affordable(ranked)), luck * np.nan, luck * np.nan
         beliefs = model.beliefs(context.features, context.available, previous)
         newness = (exploring and "exploration" not in self.without) / np.sqrt(beliefs.judged + unjudged + 1)
-        hope = np.exp((0.6 + 1.2 * beliefs.doubt * np.sqrt(beliefs.judged + 1)) * newness)
+        hope = beliefs.hope(newness)
         # A fixed few would only confirm their own consensus, so without a truth chance has a large say.
         novelty = 0.06 * newness + luck * (1e-4 if self._has_truth else 1.0)
         # A forecast far vaguer than the reports changes no choice, and would only cost digits.
