@@ -251,3 +251,18 @@ def test_a_delay_dates_the_truths_that_have_no_known_from(rounds, delay):
 def test_a_delay_that_does_not_fit_the_rounds_is_refused(rounds, delay):
     with pytest.raises(ValueError, match="so delay must be"):
         tl.read_panel(pd.DataFrame({"round": rounds, "a": 1.0, "b": 2.0, "truth": 1.5}), delay=delay)
+
+
+@pytest.mark.parametrize("missing", [-999, "-999", [9999, -999]])
+@pytest.mark.parametrize(
+    "text", ["round,a,truth\n-999,1.5,-999\n2,-999.0,3\n", "round;source;value;truth\n-999;a;1,5;-999\n2;a;-999,0;3\n"]
+)
+def test_a_missing_code_empties_reports_and_truths_but_not_rounds(save, text, missing):
+    panel = tl.read_panel(save(text), missing=missing)
+    assert rows(panel.reports) == [[-999, "a", 1.5]]
+    assert rows(panel.truth.dropna()) == [[2, 3]]
+
+
+def test_a_missing_code_must_be_a_number(save):
+    with pytest.raises(ValueError, match="missing must be a number"):
+        tl.read_panel(save(LONG), missing="ERR")

@@ -44,6 +44,15 @@ def test_gaps_are_named():
     ]
 
 
+@pytest.mark.parametrize(("scale", "suspected"), [(1, True), (1000, False)])
+def test_a_code_for_no_reading_is_questioned_first_unless_it_is_a_likely_value(scale, suspected):
+    reports, _ = tables(noise(30, 5) * scale)
+    reports.loc[[3, 40], "value"] = -999
+    question, answer = next(iter(advise(Study(tl.Panel(reports))).items()))
+    assert (question == "Are all the readings real?") == suspected
+    assert ("-999 (2 times)" in answer and "missing=[-999]" in answer) == suspected
+
+
 def test_the_precise_sources_are_kept_by_name_even_if_biased():
     errors = noise(160, 12) * ([0.1, 0.1] + [3] * 10) + ([4, 0] + [0] * 10)
     study = Study(panel_of(errors), budgets=[2], seeds=1)

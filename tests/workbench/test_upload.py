@@ -70,10 +70,12 @@ def test_a_bad_upload_is_explained_and_good_ones_give_a_report(workbench):
     for kind in files:
         upload(page, kind.capitalize(), home / f"{kind}.csv")
     page.get_by_label("Delay", exact=True).fill("4")
+    page.get_by_label("Missing", exact=True).fill("-999")
     start.click()
     expect(widget).to_contain_text("report-2.html", timeout=PATIENCE)
     expect(widget).to_contain_text("tl.read_panel(reports='reports.csv', truth='truth.csv', sources='sources.csv'")
     expect(widget).to_contain_text("known 4 rounds later")
+    expect(widget).to_contain_text("missing='-999'")
     assert_names_are_text(widget)
     assert widget.locator("img").count() == 5 and widget.locator("mjx-container").count() == 0
     assert (home / "workbench-results/report-2.html").exists()

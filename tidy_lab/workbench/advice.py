@@ -16,6 +16,7 @@ from tidy_lab.workbench.contest import (
     STRATEGIES,
     Contest,
 )
+from tidy_lab.workbench.inventory import suspected_codes
 from tidy_lab.workbench.study import MOSTLY_SHARED, Study
 from tidy_lab.workbench.wording import MOST_NAMED, counted, listed, number, round_name
 
@@ -23,9 +24,10 @@ from tidy_lab.workbench.wording import MOST_NAMED, counted, listed, number, roun
 def advise(study: Study) -> dict[str, str]:
     """The engineer's questions, and their answers."""
     redundancy = {"Which sources are redundant?": _redundancy(study)}
+    doubt = {"Are all the readings real?": _codes(codes)} if (codes := suspected_codes(study.panel)) else {}
     if (contest := study.contest) is None:
-        return redundancy | {"What cannot be judged?": _without_truth(study)}
-    return {
+        return doubt | redundancy | {"What cannot be judged?": _without_truth(study)}
+    return doubt | {
         "Which few should you keep?": _short_list(study, contest),
         **({"What does that cost in accuracy?": _accuracy(study, contest, contest.choice)} if study.keep else {}),
         **redundancy,
@@ -59,6 +61,14 @@ def live_code(study: Study) -> str:
         estimate = monitor.tell(now, {source: read(source) for source in asked})  # .value, .low, .high
         # Whenever that round's reference value arrives:
         monitor.reveal(now, reference)""")
+
+
+def _codes(codes: dict[float, int]) -> str:
+    found = listed(f"{code:g} ({counted(count, 'time')})" for code, count in codes.items())
+    return (
+        f"Perhaps not. Far from the other values, the data hold {found}. A code for no reading would distort every "
+        f"result here. To leave it out, give missing=[{', '.join(f'{code:g}' for code in codes)}]."
+    )
 
 
 def _short_list(study: Study, contest: Contest) -> str:

@@ -13,7 +13,7 @@ from tidy_lab.panels.panel import Panel
 from tidy_lab.panels.reading import read_panel
 
 USUAL_COUNTS = (1, 2, 3, 5, 10)
-_COLLECTIONS = ("columns", "ignore", "categories", "sheet")
+_COLLECTIONS = ("columns", "ignore", "categories", "sheet", "missing")
 
 
 def open_panel(

@@ -9,6 +9,7 @@ from tidy_lab.workbench.readings import MOST_ROUNDS, MOST_SOURCES, report_positi
 from tidy_lab.workbench.wording import counted, listed, round_name
 
 FEWEST_REPORTS = 10
+USUAL_CODES = [sign * code for code in (99, 99.9, 999, 999.9, 9999, 9999.9, 99999) for sign in (-1, 1)]
 
 
 def what_was_read(panel: Panel) -> pd.DataFrame:
@@ -55,6 +56,18 @@ def what_is_missing(panel: Panel) -> list[str]:
             f"{MOST_SOURCES:,} sources that report most."
         )
     return gaps
+
+
+def suspected_codes(panel: Panel) -> dict[float, int]:
+    """Reports and truths such as -999 that lie further from the others than those span, and how often each occurs."""
+    values = np.concatenate([panel.values, panel.truths[np.isfinite(panel.truths)]])
+    usual = np.isin(values, USUAL_CODES)
+    if usual.all():
+        return {}
+    low, high = np.quantile(values[~usual], [0.001, 0.999])
+    far = (values < low - (high - low)) | (values > high + (high - low))
+    codes, counts = np.unique(values[usual & far], return_counts=True)
+    return dict(zip(codes.tolist(), counts.tolist()))
 
 
 def in_service(panel: Panel, end: int) -> Bools:

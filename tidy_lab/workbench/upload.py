@@ -34,6 +34,7 @@ class Upload:
         self.sheets = {kind: _text_box("Sheet", f"of the {kind}") for kind in KINDS}
         self.columns = {role: _text_box(role, "its name") for role in COLUMNS}
         self.delay = _text_box("Delay", "of the truth: 5 days")
+        self.missing = _text_box("Missing", "a code such as -999")
         self.choices = {
             name: ui.Dropdown(description=label, options=choices, layout=WIDTH)
             for name, (label, choices) in CHOICES.items()
@@ -51,6 +52,7 @@ class Upload:
                 row(*list(self.columns.values())[:3]),
                 row(*list(self.columns.values())[3:]),
                 row(self.delay, *self.choices.values()),
+                row(self.missing),
                 row(self.start, self.clear, self.bar),
                 self.status,
                 self.report,
@@ -93,6 +95,7 @@ class Upload:
             raise ValueError("Upload the reports first.")
         options = self._options | {name: box.value for name, box in self.choices.items() if box.value != ""}
         typed = {"columns": _filled(self.columns), "sheet": _filled(self.sheets), "delay": self.delay.value.strip()}
+        typed["missing"] = self.missing.value.strip()
         options |= {name: value for name, value in typed.items() if value}
         with TemporaryDirectory() as folder:
             paths = {kind: Path(folder, kind, Path(file["name"]).name) for kind, file in chosen.items()}

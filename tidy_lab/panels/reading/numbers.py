@@ -39,6 +39,12 @@ def read_numbers(table: Table, places: Sequence[int], advice: str = "") -> Float
     return numbers
 
 
+def read_measurements(table: Table, places: Sequence[int], advice: str = "") -> Floats:
+    """Reports or truths: as `read_numbers`, and NaN for the user's codes for no reading."""
+    numbers, codes = read_numbers(table, places, advice), table.options.missing
+    return np.where(np.isin(numbers, codes), np.nan, numbers) if codes else numbers
+
+
 def as_text(column: pa.Array) -> pa.Array:
     if is_text(column):
         return column if column.type == pa.string() else column.cast(pa.string())

@@ -35,6 +35,7 @@ class Options:
     decimal: str | None = None
     encoding: str = "utf-8"
     sheet: str | Mapping[str, str] | None = None
+    missing: Any = ()
     renames: list[tuple[str, Any]] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -46,6 +47,7 @@ class Options:
             {fold(name) for name in ([names] if isinstance(names, str) else names)}
             for names in (self.ignore, self.categories)
         )
+        self.missing = _codes(self.missing)
         self.renames = _renames({} if self.columns is None else self.columns)
 
     def names_for(self, role: str) -> list[str]:
@@ -56,6 +58,14 @@ class Options:
         """The folded names by which the header of this kind of table is recognised."""
         names = {name for role in ROLES[kind] for name in self.names_for(role)}
         return names | ROUND_WORDS if "round" in ROLES[kind] else names
+
+
+def _codes(missing: Any) -> list[float]:
+    codes = missing if isinstance(missing, Collection) and not isinstance(missing, str) else [missing]
+    try:
+        return [float(code) for code in codes]
+    except (TypeError, ValueError):
+        raise ValueError(f"missing must be a number or a list, such as [-999, 9999], not {missing!r}.") from None
 
 
 def _renames(columns: Any) -> list[tuple[str, Any]]:

@@ -27,6 +27,7 @@ def read_panel(
     decimal: str | None = None,
     encoding: str = "utf-8",
     sheet: str | Mapping[str, str] | None = None,
+    missing: float | Collection[float] = (),
     delay: float | str | timedelta | None = None,
 ) -> Panel:
     """Read a panel from CSV, Excel or Parquet files, or DataFrames. What is wrong or ambiguous is a ValueError.
@@ -42,9 +43,10 @@ def read_panel(
     decimal: the decimal mark, "." or ",".
     encoding: of text files.
     sheet: of Excel files; one name, or one for each table, as `{"reports": "Log", "truth": "Lab"}`.
+    missing: codes such as -999 that stand for no report or no truth.
     delay: how late a truth without a `known_from` comes: a number or, if the rounds are dates, as in "5 days".
     """
-    options = Options(columns, ignore, categories, dayfirst, decimal, encoding, sheet)
+    options = Options(columns, ignore, categories, dayfirst, decimal, encoding, sheet, missing)
     given = {"reports": reports, "truth": truth, "sources": sources}
     tables = {
         kind: open_table(table, kind, options)

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from tidy_lab.framework.arrays import Bools, Floats, Ints
-from tidy_lab.panels.reading.numbers import read_numbers
+from tidy_lab.panels.reading.numbers import read_measurements
 from tidy_lab.panels.reading.options import ROUND_WORDS
 from tidy_lab.panels.reading.table import Table
 
@@ -45,7 +45,7 @@ def clean_reports(table: Table, rounds: pd.Index) -> pd.DataFrame:
 
 def _long(table: Table) -> Found:
     source, value = table.require("source"), table.require("value")
-    values = read_numbers(table, [value])[0]
+    values = read_measurements(table, [value])[0]
     given = ~np.isnan(values)
     positions = slice(None) if given.all() else given
     return positions, table.ids(source, needed=given)[positions], values[positions]
@@ -59,7 +59,7 @@ def _wide(table: Table) -> Found:
         table.fail("there are no reports. Add the columns 'source' and 'value', or one column for each source.")
     ids = [table.header[place] for place in table.others]
     table.refuse_repeated_names(ids)
-    values = read_numbers(table, table.others, _WIDE_ADVICE).T
+    values = read_measurements(table, table.others, _WIDE_ADVICE).T
     given = ~np.isnan(values)
     positions, codes = np.nonzero(given)
     return positions, pd.Categorical.from_codes(codes, ids, validate=False), values[given]

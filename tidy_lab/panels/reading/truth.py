@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tidy_lab.panels.reading.features import read_category
-from tidy_lab.panels.reading.numbers import read_numbers
+from tidy_lab.panels.reading.numbers import read_measurements
 from tidy_lab.panels.reading.rounds import like_rounds, read_rounds
 from tidy_lab.panels.reading.table import Table
 
@@ -59,7 +59,7 @@ def delayed(truth: pd.DataFrame, delay: float | str | timedelta) -> pd.DataFrame
 
 
 def _clean(table: Table, rounds: pd.Index) -> pd.DataFrame:
-    truths = read_numbers(table, [table.places["truth"]])[0] if "truth" in table else np.nan
+    truths = read_measurements(table, [table.places["truth"]])[0] if "truth" in table else np.nan
     truth = pd.DataFrame({"round": rounds, "truth": truths})
     if "known_from" in table:
         truth["known_from"] = like_rounds(table, "known_from", read_rounds(table, "known_from"), rounds)
