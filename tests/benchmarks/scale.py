@@ -13,7 +13,6 @@ start = time.perf_counter()
 error = tl.replay(panel, tl.{name}(), budget=25).mae(skip=30)
 print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6, error)
 """
-EXACT = {"DBS": {"max_clustered": None, "max_training_rows": None}, "Adaptive": {"shortlist": None}}
 
 
 def measure():
@@ -41,9 +40,9 @@ def _growth():
 
 
 def _approximation():
-    for name, exact in EXACT.items():
-        strategies = {"bounded": built_in(name)(), "exact": built_in(name)(**exact)}
-        world, grid = tl.Scenario.malicious(0.8, n_sources=2000, rounds=200), {"share": [0.6, 0.8]}
-        runs = tl.sweep(world, strategies, grid, budgets=25, seeds=10, skip=30, n_jobs=2, progress=False)
-        errors = runs.groupby("strategy")["mae"].mean()
-        yield f"{name}, error at 2,000 sources against the exact path's", errors["bounded"] / errors["exact"], "×"
+    """Only DBS has a separate path for large populations."""
+    strategies = {"bounded": tl.DBS(), "exact": tl.DBS(max_clustered=None, max_training_rows=None)}
+    world, grid = tl.Scenario.malicious(0.8, n_sources=2000, rounds=200), {"share": [0.6, 0.8]}
+    runs = tl.sweep(world, strategies, grid, budgets=25, seeds=10, skip=30, n_jobs=2, progress=False)
+    errors = runs.groupby("strategy")["mae"].mean()
+    yield "DBS, error at 2,000 sources against the exact path's", errors["bounded"] / errors["exact"], "×"

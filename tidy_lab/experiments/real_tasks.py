@@ -16,7 +16,7 @@ from tidy_lab.panels.panel import Panel
 HALVES = ("development", "held out")
 N_STATIONS = 20
 WINDOW_DAYS = 90
-BATCH_SIZES = (5, 10, 20, 30, 50, 100)
+BATCH_SIZES = [5, 10, 20, 30, 50, 100]
 
 
 def real_tasks(family: str, half: str) -> list[Panel]:
@@ -64,7 +64,8 @@ def _stations(half: slice) -> Iterator[Panel]:
 
 
 def _station_windows(half: slice) -> Iterator[Panel]:
-    return (window for panel in _stations(half) for window in windows(panel, WINDOW_DAYS))
+    for panel in _stations(half):
+        yield from windows(panel, WINDOW_DAYS)
 
 
 def _batches(half: slice) -> Iterator[Panel]:

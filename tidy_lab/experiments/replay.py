@@ -53,7 +53,7 @@ class Run:
         return self.score(skip)["mae"]
 
     def score(self, skip: int = 0) -> dict[str, float]:
-        """After the first `skip` rounds: the error, the cost per round, the rounds scored and those with no estimate."""
+        """After the first `skip` rounds: the error, the cost per round, the rounds scored and those unanswered."""
         check_skip(skip, len(self._errors))
         errors = self._errors[skip:][np.isfinite(self._errors[skip:])]
         return {

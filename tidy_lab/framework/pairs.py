@@ -68,7 +68,7 @@ def _position(present: Ints, sources: Ints) -> Ints:
 def _count(
     members: Ints, values: Floats, rounds: Ints, thresholds: Floats, by_member: Ints, earlier: tuple, n_present: int
 ) -> Ints:
-    """Add new reports, sorted by round and member, to the earlier pairs: one source at a time, against those after it."""
+    """Add new reports, sorted by round and member, to the earlier pairs: each source against those after it."""
     round_ends = np.searchsorted(rounds, np.arange(len(thresholds)), side="right")
     most = len(earlier[0]) + (round_ends[rounds] - np.arange(len(rounds))).sum()
     pairs = np.empty((4, min(most, n_present * n_present // 2)), dtype=np.int64)

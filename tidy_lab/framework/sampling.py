@@ -43,7 +43,7 @@ def allocate(
 
 
 def optimum_weights(trust: Floats, spread: Floats, cost: Floats) -> Floats:
-    """Neyman's allocation with costs. Equation 8 weighs a group by its trust, so trust stands where size usually does."""
+    """Neyman's allocation with costs. Equation 8 weighs a group by its trust, so trust takes the place of size."""
     return trust * spread / np.sqrt(cost)
 
 

@@ -9,7 +9,7 @@ MOST_GAPS_KEPT = 4096
 
 
 class Threshold:
-    """A fixed value or, for None, the lower quartile of the gaps seen so far (of an even sample, once they are many)."""
+    """A fixed value or, for None, the lower quartile of the gaps seen so far (of an even sample, if they are many)."""
 
     def __init__(self, fixed: float | None = None):
         self.is_learnt = fixed is None

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from datetime import date, datetime
 from decimal import Decimal
 from numbers import Real
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
-Round = int | float | pd.Timestamp
+Round: TypeAlias = int | float | pd.Timestamp
 
 
 def as_round(round: Any) -> Round:

@@ -14,7 +14,7 @@ Entry = dict[str, Any]
 
 
 class State:
-    """Carries out entries of the log. A new entry is completed with its outcome; an old one keeps the outcome it has."""
+    """Carries out entries of the log. A new entry is completed with its outcome; an old one keeps its own."""
 
     def __init__(self, loop: Loop, feature_names: list[str], log: list[Entry]):
         self.loop, self.roster = loop, Roster(feature_names)

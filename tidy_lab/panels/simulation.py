@@ -169,7 +169,7 @@ def _lies(scenario: Scenario, cast: _Cast, topics: Ints, rng: Generator) -> Floa
     awake = np.array(malicious)[topics]
     awake[: scenario.sleep] = False
     lying = rng.random(awake.shape) >= np.where(awake, scenario.malicious_reliability, scenario.honest_reliability)
-    lies = lying * scenario.lie
+    lies = np.where(lying, scenario.lie, 0.0)
     if scenario.two_sided:
         lies = lies * rng.choice([-1, 1], lies.shape)
     if scenario.lie_spread:

@@ -69,7 +69,7 @@ class Context:
         return affordable(ranked, self.costs, self.budget)
 
     def best(self, scores: ArrayLike) -> Ints:
-        """The highest-scoring sources that fit the budget, given one score per available source. Ties fall at random."""
+        """The highest-scoring sources that fit the budget, given a score per available source. Ties fall at random."""
         scores = np.asarray(scores, dtype=float)
         if scores.shape != self.available.shape:
             raise ValueError(f"Give one score for each of the {len(self.available)} available sources.")

@@ -15,6 +15,7 @@ from tidy_lab.strategies.adaptive.shrinkage import Trait
 
 _SD_PER_MEAN_SIZE = 1.25  # of a normal distribution
 _LOOKALIKE_CORRELATION = 0.15  # assumed of what the anchors leave unexplained
+_BIAS_RISK = 0.1  # a bias may change, so this share of its square counts as noise
 _MOST_STRANGERS = 64  # who may become landmarks without having been judged
 _N_QUANTILES = 26
 
@@ -33,6 +34,10 @@ class Beliefs(NamedTuple):
     judged: Floats  # the weighted number of its reports in memory
     doubt: Floats  # the standard error of the logarithm of its scale
     least_variance: Floats  # what is left of spread² if its scale proves to be 0
+
+    def seen_spread(self) -> Floats:
+        """The spread without its allowances for what has not happened yet."""
+        return np.sqrt(self.spread**2 - self.least_variance - _BIAS_RISK * self.bias**2)
 
     def hope(self, newness: Floats) -> Floats:
         """How many times as precise a source may prove. `newness` falls from 1 as a source is tried."""
@@ -79,7 +84,7 @@ class ErrorModel:
 
         implied = np.maximum(1 - np.vecdot(traits[:, 1:], traits[:, 1:]), 0.2)
         caution = 12 / (1 + judged / 30)  # in reports: a short record is not believed to explain everything
-        variance = scale**2 * ((squares + caution * implied) / (judged + caution) + 0.1 * leanings[:, 0] ** 2)
+        variance = scale**2 * ((squares + caution * implied) / (judged + caution) + _BIAS_RISK * leanings[:, 0] ** 2)
         least_variance = 2 * self.unit**2 / (judged + 10)  # even a flawless source may err next time
         variance += least_variance
         alike = np.sqrt(self._correlation * variance)[:, None] * profiles[:, 1:]

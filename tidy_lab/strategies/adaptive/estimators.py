@@ -29,7 +29,7 @@ class Opinions(NamedTuple):
 
 
 def first_opinions(values: Floats) -> Opinions:
-    """Before there is a model, the estimators that need one stand in line with the consensus."""
+    """Before there is a model, the consensus or the median stands in for each estimator that needs one."""
     agreed, middle = consensus(values), _median(values)
     return Opinions(agreed, agreed, agreed, agreed, middle, middle, agreed, values.min(), values.max())
 
@@ -39,16 +39,17 @@ def opinions(context: Context, reports: Reports, model: ErrorModel, trail: Trail
     forecast, step, spread = model.forecast.expected(previous), model.forecast.spread, beliefs.spread
     slopes = beliefs.loadings[:, 0] / step
     gains = np.maximum(slopes, _LOWEST_GAIN)
-    corrected = forecast + (reports.values - beliefs.expected) / gains
-    robust = robust_location(corrected, spread / gains, forecast, step)
+    corrected, widths = forecast + (reports.values - beliefs.expected) / gains, spread / gains
+    robust = robust_location(corrected, widths, forecast, step)
 
     anticipated = beliefs.expected + slopes * (robust - forecast)
     values = anticipated + spread * _pulled_in((reports.values - anticipated) / spread, 8.0, 1.0)
     regression = forecast + step * regression_weights(beliefs.loadings, beliefs.noise) @ (values - beliefs.expected)
 
-    carried, fresh = trail.carry_forward(context.index, reports.sources, values, gains)
-    weights = (fresh + 0.1) / spread**2
-    moved = weights @ (fresh * carried + (1 - fresh) * corrected) / weights.sum()
+    carried, fresh = trail.carry_forward(context.index, reports.sources, reports.values, gains)
+    weights = (fresh + 0.1) / widths**2
+    each = (fresh * carried + (1 - fresh) * corrected - robust) / widths
+    moved = robust + weights @ (_pulled_in(each, 8.0, 1.0) * widths) / weights.sum()
 
     voters = reports.values[spread.argsort(kind="stable")[:_MOST_VOTERS]]
     voted = vote(voters, model.usual_errors, model.unit, forecast, step)

@@ -79,7 +79,7 @@ class Unexplained:
         return loading
 
     def _take_out_in_absence(self, loadings: Floats) -> None:
-        """Where an anchor was not asked, the others hint at its error. Left in, the next anchor would count it again."""
+        """Where an anchor was not asked, the others hint at its error, which the next anchor must not count again."""
         rounds = self._evidence.rounds
         weighted = loadings * ((self.counts + 2) / (self.squares() + 2))[self._evidence.members]
         hinted = np.bincount(rounds, weighted * self._rest) / (1 + np.bincount(rounds, weighted * loadings))

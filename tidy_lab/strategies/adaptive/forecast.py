@@ -24,7 +24,7 @@ class Forecast:
         return self._centre + self._slope * (previous - self._previous_centre)
 
     def conditions(self, truths: Floats, previous: Floats | float) -> Floats:
-        """A row for each thing that errors may follow: a constant (bias), the truth (gain), the previous value (lag)."""
+        """What errors may follow, a row each: a constant (bias), the truth (gain) and the previous value (lag)."""
         now = truths - self._centre
         lag = (previous - self._previous_centre - self._echo * now) / self._lag_sd
         # Unbounded, a lag could feed an estimate's error into the next estimate, and grow.

@@ -37,7 +37,7 @@ class Evidence(NamedTuple):
     errors: Floats
 
     def by_source(self, amounts: Floats) -> Floats:
-        return np.bincount(self.members, amounts, len(self.sources))
+        return np.bincount(self.members, amounts, len(self.sources)).astype(float, copy=False)
 
 
 class Memory:
@@ -57,7 +57,7 @@ class Memory:
         """All that is remembered, weighted for one type of query. Other types count less, the more there is of it."""
         queries, sources, errors, truths, previous = zip(*self._rounds)
         same = np.array([other == query for other in queries])
-        weights = DECAY ** np.arange(len(same))[::-1]
+        weights: Floats = np.power(DECAY, np.arange(len(same))[::-1])
         weights[~same] /= 1 + weights[same].sum() / _ENOUGH_OF_A_TYPE
         known, members = np.unique(np.concatenate(sources), return_inverse=True)
         rounds = np.repeat(np.arange(len(same)), list(map(len, sources)))

@@ -33,7 +33,7 @@ def shrink(estimates: Floats, precisions: Floats, profiles: Floats, prior: tuple
     common_variance, feature_variance, own_variance = prior
     size = profiles.shape[1]
     for _ in range(3):
-        weighted = profiles.T * (precisions / (own_variance * precisions + 1))
+        weighted = (profiles * (precisions / (own_variance * precisions + 1)).reshape(-1, 1)).T
         information = weighted @ profiles
         information[0, 0] += 1 / common_variance
         for index in range(1, size):
@@ -47,4 +47,4 @@ def shrink(estimates: Floats, precisions: Floats, profiles: Floats, prior: tuple
         determined = size - 1 - np.diag(covariance)[1:].sum() / feature_variance
         feature_variance = ((shared[1:] ** 2).sum() + _PRIOR_WEIGHT * prior[1]) / (determined + _PRIOR_WEIGHT)
         own_variance = ((own**2).sum() + _PRIOR_WEIGHT * prior[2]) / (believed.sum() + _PRIOR_WEIGHT)
-    return Trait(shared, own, expected + own, covariance, own_variance)
+    return Trait(shared, own, expected + own, covariance.astype(np.float64), own_variance)

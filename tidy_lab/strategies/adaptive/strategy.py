@@ -54,7 +54,7 @@ class Adaptive(Strategy):
     def begin_round(self, context: Context) -> None:
         self._trail.make_room(context.n_sources)
         n_rounds = self._memory.n_added
-        if n_rounds - self._fitted_to >= min(_REFIT_EVERY, 1 + n_rounds // 12):
+        if n_rounds - self._fitted_to >= min(_REFIT_EVERY, 1 + n_rounds // 40):
             self._models, self._fitted_to = {}, n_rounds
             self._blend.refit()
         unjudged, luck = self._trail.unjudged[context.available], context.rng.random(len(context.available))
@@ -102,7 +102,7 @@ class Adaptive(Strategy):
         table = pd.DataFrame(np.nan, self._ids(context.present), ["bias", "spread", "judged"])
         if model:
             beliefs = model.beliefs(context.features, context.present, self._outlook.previous)
-            table[:] = np.column_stack([beliefs.bias, beliefs.spread, beliefs.judged])
+            table[:] = np.column_stack([beliefs.bias, beliefs.seen_spread(), beliefs.judged])
         return table
 
     def explain_selection(self) -> pd.DataFrame:

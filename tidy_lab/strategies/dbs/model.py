@@ -26,6 +26,13 @@ class DiversityModel:
     `structure` is None, and all sources form one group, until the first revision.
     """
 
+    _distances: Floats
+    _agreement: Floats
+    _misfit: ChangeDetector
+    _rounds: int
+    _comparisons: int
+    _comparisons_at_revision: int
+
     def __init__(self, settings: "DBS"):
         self.settings = settings
         self.records = TrustRecords(settings.trust_threshold)
@@ -146,8 +153,7 @@ class DiversityModel:
 
     def _forget_agreement(self) -> None:
         self._evidence, self._misfit, self._misses = PairEvidence(), ChangeDetector(), ChangeDetector()
-        self._distances: Floats = np.empty((0, 0))
-        self._agreement: Floats = np.empty(0)
+        self._distances, self._agreement = np.empty((0, 0)), np.empty(0)
         self._rounds = self._comparisons = self._comparisons_at_revision = 0
 
     def _note_scatter(self, context: Context, reports: Reports) -> None:

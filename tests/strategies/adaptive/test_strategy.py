@@ -1,0 +1,110 @@
+"""Adaptive on panels whose best answer is known from how they were made."""
+
+import numpy as np
+import pytest
+
+import tidy_lab as tl
+from tests.support import awkward_tables, panel_of
+from tidy_lab.experiments.league import against_best_rival, league, rivals
+from tidy_lab.strategies.adaptive.strategy import PARTS
+
+ROUNDS = 250
+MEAN_SIZE = np.sqrt(2 / np.pi)  # of a standard normal error
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def made(errors, rng, truths=None, **columns):
+    truths = rng.normal(100, 30, len(errors)) if truths is None else truths
+    return panel_of({f"s{i}": column + truths for i, column in enumerate(errors.T)}, list(truths), **columns)
+
+
+def late_favourites(run, count):
+    return set(run.queries.query("round > 150")["source"].value_counts().index[:count])
+
+
+def test_it_learns_bias_and_spread_and_nears_the_best_possible_error(rng):
+    bias, spread = np.array([2.0, -1, 0, 1]), np.array([1.0, 1, 2, 2])
+    run = tl.replay(made(rng.normal(bias, spread, (ROUNDS, 4)), rng), tl.Adaptive(), budget=4)
+    learnt = run.strategy.explain_sources()
+    np.testing.assert_allclose(learnt["bias"], bias, atol=0.4)
+    np.testing.assert_allclose(learnt["spread"], spread, rtol=0.25)
+    assert run.mae(50) < 1.2 * MEAN_SIZE / np.sqrt((spread**-2).sum())
+
+
+def test_it_asks_one_of_each_group_of_copies(rng):
+    errors = rng.normal(size=(ROUNDS, 3)).repeat(3, axis=1) + rng.normal(0, 0.05, (ROUNDS, 9))
+    run = tl.replay(made(errors, rng), tl.Adaptive(), budget=3)
+    assert {int(name[1:]) // 3 for name in late_favourites(run, 3)} == {0, 1, 2}
+
+
+def test_it_buys_three_cheap_sources_rather_than_one_slightly_better(rng):
+    panel = made(rng.normal(0, [0.9, 1, 1, 1], (ROUNDS, 4)), rng, query_cost=[3, 1, 1, 1])
+    assert late_favourites(tl.replay(panel, tl.Adaptive(), budget=3), 3) == {"s1", "s2", "s3"}
+
+
+def test_it_learns_a_bias_for_each_type_of_query(rng):
+    is_smoke = rng.random(ROUNDS) < 0.5
+    plain = made(rng.normal(size=(ROUNDS, 3)) + np.where(is_smoke, 4, -4)[:, None], rng)
+    panel = tl.Panel(plain.reports, plain.truth.assign(query=np.where(is_smoke, "smoke", "dust")))
+    run, blind = (tl.replay(panel, tl.Adaptive(without), budget=3) for without in ((), "query"))
+    # The other type's rounds weigh as much as about 10 of its own 110, which leaves a bias of about 3.3.
+    for query, bias in (("smoke", 3.3), ("dust", -3.3)):
+        np.testing.assert_allclose(run.strategy.explain_sources(query)["bias"], bias, atol=0.6)
+    assert run.mae(100) < 1.5 < 3 < blind.mae(100)
+
+
+def test_a_trusted_sensor_that_breaks_does_no_harm_and_is_dropped(rng):
+    errors = rng.normal(0, [0.3, 1, 1, 1, 1, 1, 1, 1], (ROUNDS, 8))
+    errors[100:, 0] = -1e9
+    run = tl.replay(made(errors, rng), tl.Adaptive(), budget=4)
+    assert run.rounds["error"][30:].max() < 5
+    assert "s0" not in late_favourites(run, 4)
+
+
+def test_without_a_truth_it_still_beats_the_median_of_a_random_few():
+    strategies = {"Adaptive": tl.Adaptive(), "median": tl.RBS(fusion="median")}
+    errors = league({"world": tl.Scenario.named("no_truth")}, strategies, seeds=5)
+    assert errors["Adaptive"].item() < errors["median"].item()
+
+
+def test_a_rare_truth_does_not_let_estimates_feed_on_themselves():
+    panel = tl.load_dataset("pm10_germany")
+    truth = panel.truth.assign(known_from=lambda t: t["known_from"].where(t.index % 15 == 7, panel.rounds[-1]))
+    rare = tl.Panel(panel.reports, truth, panel.sources)
+    assert tl.replay(rare, tl.Adaptive(), budget=25).mae(30) < 5.26  # the mean of all stations
+
+
+def test_it_meets_its_targets_on_the_bundled_panel_and_in_the_malicious_world():
+    worlds = {"pm10": tl.load_dataset("pm10_germany"), "malicious": tl.Scenario.malicious(0.8)}
+    table = against_best_rival(league(worlds, rivals() | {"Adaptive": tl.Adaptive()}, seeds=10), "Adaptive")
+    assert (table["error"] < [2.8, 0.05]).all()
+
+
+def test_it_explains_the_choice_that_it_made():
+    run = tl.replay(tl.Panel(*awkward_tables(0)), tl.Adaptive(), budget=4)
+    why = run.strategy.explain_selection()
+    assert set(why.index[why["asked"]]) == set(run.queries.query("round == 40")["source"])
+    assert set(why["reason"][why["asked"]]) <= {"informative", "little known"}
+    assert why["gain"].between(0, 1).all() and (why["hope"] >= 1).all()
+    assert run.strategy.explain_fusion()["weight"].sum() == pytest.approx(1)
+
+
+def test_a_recipe_has_nothing_to_explain():
+    with pytest.raises(ValueError, match=r"run\.strategy"):
+        tl.Adaptive().explain_sources()
+
+
+@pytest.mark.parametrize("part", PARTS)
+def test_each_part_can_be_switched_off(part):
+    panel = tl.Panel(*awkward_tables(1, rounds=80))
+    whole, without = (tl.replay(panel, tl.Adaptive(parts), budget=4).mae() for parts in ((), part))
+    assert np.isfinite(without) and without != whole
+
+
+def test_an_unknown_part_is_named():
+    with pytest.raises(ValueError, match="covariance"):
+        tl.Adaptive(without="covarience")
