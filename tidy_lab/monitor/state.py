@@ -8,6 +8,7 @@ import numpy as np
 from tidy_lab.monitor.labels import Round, as_round
 from tidy_lab.monitor.loop import Loop, Told
 from tidy_lab.monitor.roster import Roster
+from tidy_lab.monitor.silence import Silences
 from tidy_lab.strategies.protocol import Context, Reports
 
 Entry = dict[str, Any]
@@ -22,6 +23,7 @@ class State:
         self.tells: dict[Round, Entry] = {}
         self.open: dict[Round, Context] = {}
         self.waiting: dict[Round, Told] = {}
+        self._silences = Silences()
         self._embargoed: dict[Round, Round | None] = {}
         # A corrected truth takes the place of the first one, as if the mistake had never been made.
         self.truths = {as_round(entry["round"]): entry["truth"] for entry in log if entry["call"] == "reveal"}
@@ -47,7 +49,9 @@ class State:
         for earlier, known_from in list(self._embargoed.items()):
             if known_from is None or known_from <= round:
                 self._learn(earlier)
-        context = self.loop.begin(round, entry["query"], *self.roster.begin(round, entry["available"]))
+        offered, population = self.roster.begin(round, entry["available"])
+        available = self._silences.awake(len(self.asks), offered, population.costs, self.loop.budget)
+        context = self.loop.begin(round, entry["query"], available, population)
         if "asked" not in entry:
             entry["asked"] = [str(source) for source in context.ids[context.available[self.loop.select(context)]]]
         self.asks[round], self.open[round] = entry, context
@@ -56,6 +60,8 @@ class State:
         names = sorted(entry["reports"], key=self.roster.numbers.__getitem__)
         reports = Reports(self.roster.numbers_of(names), np.array([entry["reports"][n] for n in names], dtype=float))
         told = self.loop.tell(self.open.pop(round), reports)
+        asked = self.roster.numbers_of(self.asks[round]["asked"])
+        self._silences.note(told.context.index, asked.tolist(), reports.sources.tolist())
         entry.setdefault("estimate", _or_none(told.context.estimate))
         entry.setdefault("half_width", _or_none(told.half_width))
         told.context.estimate = _or_nan(entry["estimate"])

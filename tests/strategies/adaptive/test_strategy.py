@@ -108,3 +108,16 @@ def test_each_part_can_be_switched_off(part):
 def test_an_unknown_part_is_named():
     with pytest.raises(ValueError, match="covariance"):
         tl.Adaptive(without="covarience")
+
+
+def test_one_wild_report_of_two_does_little_harm(rng):
+    errors = rng.normal(size=(ROUNDS, 2))
+    errors[200, 0] = -1e6
+    assert tl.replay(made(errors, rng), tl.Adaptive(), budget=2).rounds["error"][200:].max() < 10
+
+
+def test_a_round_with_nobody_to_ask_has_an_empty_explanation(rng):
+    history = made(rng.normal(size=(20, 3)), rng)
+    monitor = tl.Monitor(history.sources, budget=2, history=history)
+    monitor.ask(21, available=[])
+    assert monitor.strategy.explain_selection().empty

@@ -54,7 +54,12 @@ def opinions(context: Context, reports: Reports, model: ErrorModel, trail: Trail
     voters = reports.values[spread.argsort(kind="stable")[:_MOST_VOTERS]]
     voted = vote(voters, model.usual_errors, model.unit, forecast, step)
     weights = spread**-3  # steeper than precision, because the worse sources tend to err together
-    plain = _median(reports.values), weights @ values / weights.sum(), values.min(), values.max()
+    plain = (
+        _median(values if len(values) == 2 else reports.values),
+        weights @ values / weights.sum(),
+        values.min(),
+        values.max(),
+    )
     return Opinions(regression, regression - trail.drift, moved, robust, voted, *plain)
 
 
@@ -112,7 +117,8 @@ def vote(values: Floats, usual_errors: Floats, unit: float, forecast: float, for
 @njit(cache=True)
 def _pulled_in(deviations: Floats, reach: float, least_size: float) -> Floats:
     """Deviations, none further from zero than `reach` times their median size."""
-    limit = reach * max(_median(np.abs(deviations)), least_size)
+    sizes = np.abs(deviations)
+    limit = reach * max(sizes.min() if len(sizes) == 2 else _median(sizes), least_size)  # one of two may be wild
     return np.minimum(np.maximum(deviations, -limit), limit)
 
 

@@ -130,7 +130,7 @@ class Adaptive(Strategy):
     def _plan(self, exploring: bool = True) -> tuple[Ints, Floats, Floats]:
         """The positions of the sources to ask, and every available source's gain and hope."""
         context, model, previous, unjudged, luck = self._outlook
-        if model is None or "selection" in self.without:
+        if model is None or "selection" in self.without or not len(luck):
             # With a truth and yet no model, every judged report was exact: stay with those sources.
             proven = self._trail.last_judged[context.available] if model is None else luck
             ranked = context.available[np.lexsort([luck, proven])[::-1]]
@@ -166,7 +166,7 @@ class Adaptive(Strategy):
 
     def _latest(self) -> _Outlook:
         if not hasattr(self, "_outlook"):
-            raise ValueError("This Adaptive has not played. Ask the copy that has: run.strategy or monitor.strategy.")
+            raise ValueError("This Adaptive has not played a round. Use run.strategy, or monitor.strategy after ask.")
         return self._outlook
 
     def _ids(self, sources: Ints) -> pd.Index:
