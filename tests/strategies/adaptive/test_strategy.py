@@ -121,3 +121,22 @@ def test_a_round_with_nobody_to_ask_has_an_empty_explanation(rng):
     monitor = tl.Monitor(history.sources, budget=2, history=history)
     monitor.ask(21, available=[])
     assert monitor.strategy.explain_selection().empty
+
+
+@pytest.mark.parametrize("budget", [1, 3])
+def test_it_follows_the_reports_through_a_jump_while_the_truth_is_late(rng, budget):
+    truths = np.where(np.arange(90) < 50, 7.0, 107.0)
+    plain = made(rng.normal(size=(90, 8)), rng, truths)
+    late = tl.Panel(plain.reports, plain.truth.assign(known_from=lambda truth: truth["round"] + 20))
+    assert tl.replay(late, tl.Adaptive(), budget).rounds["error"][51:].max() < 5
+
+
+@pytest.mark.parametrize("code", [-999, 1e38])
+@pytest.mark.parametrize("where", ["one truth", "one round", "one source"])
+def test_a_missing_value_code_does_not_spoil_later_rounds(rng, code, where):
+    plain = made(rng.normal(size=(90, 8)), rng)
+    reports, truth = plain.reports, plain.truth
+    truth.loc[(truth["round"] == 40) & (where == "one truth"), "truth"] = code
+    reports.loc[(reports["round"] == 40) & (where == "one round"), "value"] = code
+    reports.loc[(reports["source"] == "s0") & (where == "one source"), "value"] = code
+    assert tl.replay(tl.Panel(reports, truth), tl.Adaptive(), budget=3).rounds["error"][40:].max() < 5

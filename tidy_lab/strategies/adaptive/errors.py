@@ -7,7 +7,8 @@ import numpy as np
 
 from tidy_lab.framework.arrays import Floats, Ints
 from tidy_lab.framework.features import Features
-from tidy_lab.strategies.adaptive.fitting import SIZE_PRECISION, Unexplained, fit_size, tame
+from tidy_lab.strategies.adaptive.experience import Experience
+from tidy_lab.strategies.adaptive.fitting import SIZE_PRECISION, Unexplained, fit_size, tame, wild_size
 from tidy_lab.strategies.adaptive.forecast import Forecast
 from tidy_lab.strategies.adaptive.likeness import Likeness
 from tidy_lab.strategies.adaptive.memory import Evidence
@@ -58,8 +59,11 @@ class ErrorModel:
         self._likeness = Likeness(features, candidates[:1] if "features" in without else candidates, importance)
         profiles = self._likeness.profiles(features, self._sources)
 
-        errors, calm, self.unit = tame(evidence)
+        wild = wild_size(evidence.errors, evidence.rounding)
+        errors, calm, self.unit = tame(evidence, wild)
         self.forecast = Forecast(evidence.truths, evidence.previous, evidence.weights * calm, self.unit)
+        margin = 2 * self.forecast.spread + wild
+        self.experience = Experience(evidence.truths.min() - margin, evidence.truths.max() + margin, wild)
         errors *= calm[evidence.rounds] / self.unit
         self._size = fit_size(evidence, np.abs(errors), profiles)
         errors /= _SD_PER_MEAN_SIZE * np.exp(self._size.fitted)[evidence.members]

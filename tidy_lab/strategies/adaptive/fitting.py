@@ -15,11 +15,16 @@ _FEWEST_FOR_AN_ANCHOR = 5
 _KEPT_BY_AN_ANCHOR = 0.1  # the share of its variance that stays its own
 
 
-def tame(evidence: Evidence) -> tuple[Floats, Floats, float]:
-    """The errors with the wildest capped, each round's calm (small if all erred widely), and a typical error's size."""
-    sizes = np.sort(np.abs(evidence.errors))
-    inexact = sizes[sizes > 1e-9 * sizes[-1]]
-    cap = 2 * max(sizes[int(0.9 * (len(sizes) - 1))], inexact[len(inexact) // 4])
+def wild_size(errors: Floats, rounding: float) -> float:
+    """Twice the ninth decile of size, unless nearly all errors are 0, or over a tenth are absurd."""
+    sizes = np.sort(np.abs(errors))
+    inexact = sizes[sizes > rounding]
+    small = inexact[len(inexact) // 4]
+    return 2 * min(max(sizes[int(0.9 * (len(sizes) - 1))], small), 1e4 * small)
+
+
+def tame(evidence: Evidence, cap: float) -> tuple[Floats, Floats, float]:
+    """The capped errors, each round's calm (small if all erred widely), and a typical error's size."""
     errors, weights = evidence.errors.clip(-cap, cap), evidence.weights[evidence.rounds]
     unit = weights @ np.abs(errors) / weights.sum()
     by_round = np.bincount(evidence.rounds, np.abs(errors)) / np.bincount(evidence.rounds)

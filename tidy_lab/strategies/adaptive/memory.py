@@ -36,6 +36,11 @@ class Evidence(NamedTuple):
     members: Ints
     errors: Floats
 
+    @property
+    def rounding(self) -> float:
+        """An error up to this size is none."""
+        return 1e-12 * np.abs(self.truths).max()
+
     def by_source(self, amounts: Floats) -> Floats:
         return np.bincount(self.members, amounts, len(self.sources)).astype(float, copy=False)
 

@@ -18,6 +18,7 @@ from tidy_lab.strategies.protocol import Context, Reports, Strategy
 
 PARTS = ("selection", "exploration", "features", "covariance", "bias", "history", "blend", "query")
 _FIRST_WEIGHTS = Opinions(3, 0, 0, robust=2, vote=3, median=0, weighted_mean=2, minimum=0, maximum=0)
+_MOST_DOUBTED = 2  # truths in a row; more mean that the world has changed
 _REFIT_EVERY = 4  # truths, once there are plenty
 _ROUNDS_BEFORE_TRUSTING_CONSENSUS = 10
 
@@ -42,7 +43,7 @@ class Adaptive(Strategy):
     _outlook: _Outlook
 
     def __init__(self, without: Collection[str] = ()):
-        self.without = (without,) if isinstance(without, str) else tuple(without)
+        self.without = (without,) if isinstance(without, str) else tuple(without or ())
         for part in self.without:
             check_choice("without", part, PARTS)
         self._memory, self._trail, self._blend = Memory(), Trail(), Blend(np.array(_FIRST_WEIGHTS, dtype=float))
@@ -50,6 +51,7 @@ class Adaptive(Strategy):
         self._awaiting_reports: dict[int, _Outlook] = {}
         self._awaiting_truth: dict[int, tuple[float, Opinions]] = {}
         self._fitted_to, self._has_truth = 0, False
+        self._strange_rounds = self._doubted_truths = 0  # in a row
 
     def begin_round(self, context: Context) -> None:
         self._trail.make_room(context.n_sources)
@@ -58,8 +60,9 @@ class Adaptive(Strategy):
             self._models, self._fitted_to = {}, n_rounds
             self._blend.refit()
         unjudged, luck = self._trail.unjudged[context.available], context.rng.random(len(context.available))
-        previous = 0.0 if "history" in self.without else self._trail.previous
-        self._outlook = _Outlook(context, self._model(context, context.query), previous, unjudged, luck)
+        model, previous = self._model(context, context.query), self._trail.previous
+        previous = 0.0 if "history" in self.without else model.experience.within(previous) if model else previous
+        self._outlook = _Outlook(context, model, previous, unjudged, luck)
         self._awaiting_reports[context.index] = self._outlook
 
     def select(self, context: Context) -> Ints:
@@ -67,7 +70,12 @@ class Adaptive(Strategy):
 
     def fuse(self, context: Context, reports: Reports) -> float:
         _, model, previous, _, _ = self._awaiting_reports[context.index]
-        said = opinions(context, reports, model, self._trail, previous) if model else first_opinions(reports.values)
+        self._strange_rounds = 0 if not model or model.experience.covers(reports.values) else self._strange_rounds + 1
+        # One strange report alone is more likely wild than news.
+        if model and self._strange_rounds < (2 if len(reports) == 1 else 1):
+            said = opinions(context, reports, model, self._trail, previous)
+        else:
+            said = first_opinions(reports.values)
         if "history" in self.without:
             said = said._replace(regression_less_drift=said.regression, last_truth_plus_change=said.regression)
         if not self._has_truth:
@@ -79,18 +87,24 @@ class Adaptive(Strategy):
 
     def end_round(self, context: Context, reports: Reports) -> None:
         outlook = self._awaiting_reports.pop(context.index)
-        if len(reports) >= 3 and not self._has_truth:
+        if len(reports) >= 3 and not self._has_truth and not 0 < self._strange_rounds <= _MOST_DOUBTED:
             self._remember(context, reports, consensus(reports.values), outlook.previous)
         if len(reports):
             self._trail.note_estimate(context.index, reports, context.estimate)
 
     def learn(self, context: Context, reports: Reports, truth: float) -> None:
+        (previous, said), model = self._awaiting_truth.pop(context.index), self._outlook.model
+        is_doubted = model and self._has_truth and model.experience.doubts(truth, reports.values)
+        self._doubted_truths = self._doubted_truths + 1 if is_doubted else 0
+        if 0 < self._doubted_truths <= _MOST_DOUBTED:
+            return
         if not self._has_truth:
             self._memory, self._fitted_to, self._has_truth = Memory(), 0, True
-        previous, said = self._awaiting_truth.pop(context.index)
         self._remember(context, reports, truth, previous)
-        self._blend.add(np.subtract(said, truth), batch=self._outlook.context.index)
-        self._trail.note_truth(context.index, reports, truth, said.regression - truth)
+        wild = model.experience.wild if model else np.inf
+        self._blend.add(np.subtract(said, truth).clip(-100 * wild, 100 * wild), batch=self._outlook.context.index)
+        tamed = Reports(reports.sources, reports.values.clip(truth - 3 * wild, truth + 3 * wild))
+        self._trail.note_truth(context.index, tamed, truth, min(max(said.regression - truth, -wild), wild))
 
     def explain_sources(self, query: Any = None) -> pd.DataFrame:
         """By source: its `bias` and `spread` in the reports' units, and the weight of its reports `judged` so far.
@@ -108,13 +122,15 @@ class Adaptive(Strategy):
     def explain_selection(self) -> pd.DataFrame:
         """By source available in the latest round, the chosen first and in order: whether it was `asked`, the `reason`,
         its `gain` (the share of the remaining variance that it removes), the `hope` that multiplied it, and its `cost`.
+        In a warm-up, this is the choice that it would have made.
         """
         context = self._latest().context
         (chosen, gain, hope), on_merit = self._plan(), self._plan(exploring=False)[0]
-        reason = np.full(len(gain), "not worth its cost", dtype=object)
+        reason = np.full(len(gain), "budget spent on others", dtype=object)
         reason[chosen] = np.where(np.isin(chosen, on_merit), "informative", "little known")
         if np.isnan(gain).all():
             reason[:] = "no evidence to choose by"
+        reason[context.costs[context.available] > context.budget] = "dearer than the budget"
         asked = np.isin(np.arange(len(gain)), chosen)
         table = {"asked": asked, "reason": reason, "gain": gain, "hope": hope, "cost": context.costs[context.available]}
         others = np.flatnonzero(~asked)
@@ -122,6 +138,7 @@ class Adaptive(Strategy):
 
     def explain_fusion(self) -> pd.DataFrame:
         """By estimator: its `weight` in the estimate."""
+        self._latest()
         names = pd.Index([name.replace("_", " ") for name in Opinions._fields], name="estimator")
         if self._has_truth and "blend" not in self.without:
             return pd.DataFrame({"weight": self._blend.weights}, names)
@@ -155,7 +172,7 @@ class Adaptive(Strategy):
         if not self._memory.n_added:
             return None
         evidence = self._memory.evidence(None if "query" in self.without else query)
-        if np.abs(evidence.errors).max() <= 1e-12 * np.abs(evidence.truths).max():
+        if np.abs(evidence.errors).max() <= evidence.rounding:
             return None
         return ErrorModel(evidence, context.features, context.available, self.without)
 
