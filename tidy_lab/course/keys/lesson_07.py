@@ -29,7 +29,7 @@ EXERCISES = {
     ),
     "7.3": Code(
         [(([20.6, 20.6, 20.6, 19.6, 20.1],), 20.1), (([1, 4, 1, 10, 4],), 5.0), (([7, 7],), 7.0)],
-        hint="`np.unique` or `set` gives the distinct values.",
+        hint="`np.unique` gives the distinct values. So does `set`, but `np.mean` cannot take a set.",
         mistakes=[
             (np.mean, "That is the plain mean, which counts every copy."),
             (np.median, "The median does not help: enough copies take it over. Remove the repeats first."),

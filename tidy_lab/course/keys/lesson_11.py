@@ -29,6 +29,14 @@ EXERCISES = {
                 lambda errors, usual, k: (abs(errors).sum() + k * usual) / (len(errors) + k),
                 "A bias has a sign. Leave out `abs`.",
             ),
+            (
+                lambda errors, usual, k: (errors.mean() + k * usual) / (len(errors) + k) if len(errors) else np.nan,
+                "The formula takes the sum of the errors, not their mean.",
+            ),
+            (
+                lambda errors, usual, k: (errors.sum() + k * usual) / (len(errors) + k) if len(errors) else np.nan,
+                "Nearly. The mean of an empty array is NaN, but its sum is 0.",
+            ),
         ],
         why="With no errors it returns the usual bias, so even a source that was never asked can be corrected.",
     ),
