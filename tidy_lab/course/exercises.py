@@ -71,7 +71,8 @@ class Code(Exercise):
                 hint = self.hint_for(lambda mistake: agree(results, self._results(mistake), self.tolerance))
                 given = f"Given {', '.join(map(repr, arguments))}, your" if arguments else "Your"
                 outcome = "raised" if isinstance(result, Exception) else "returned"
-                return f"Not yet. {given} code {outcome} {result!r}; expected {expected!r}.\n{hint}"
+                shown = result.item() if isinstance(result, np.generic) else result
+                return f"Not yet. {given} code {outcome} {shown!r}; expected {expected!r}.\n{hint}"
         return None
 
     def _results(self, answer: Any) -> list[Any]:

@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+import numpy as np
+
 from tidy_lab.framework.arrays import Floats
 
 
@@ -12,9 +14,9 @@ class Experience(NamedTuple):
     high: float
     wild: float
 
-    def covers(self, values: Floats) -> bool:
-        """False if most reports lie beyond the same end."""
-        return 2 * max((values < self.low).sum(), (values > self.high).sum()) <= len(values)
+    def n_beyond(self, values: Floats) -> int:
+        """How many reports lie beyond the same end."""
+        return max(np.count_nonzero(values < self.low), np.count_nonzero(values > self.high))
 
     def doubts(self, truth: float, values: Floats) -> bool:
         """True of a truth that is far from earlier truths and from all of its reports, as a typing error is."""

@@ -1,18 +1,18 @@
 """Adaptive: its round, and what it can show of itself."""
 
 from collections.abc import Collection
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from tidy_lab.checks import check_choice
-from tidy_lab.framework.arrays import Floats, Ints
+from tidy_lab.framework.arrays import Ints
 from tidy_lab.strategies.adaptive.blend import Blend
 from tidy_lab.strategies.adaptive.errors import ErrorModel
 from tidy_lab.strategies.adaptive.estimators import Opinions, consensus, first_opinions, opinions
 from tidy_lab.strategies.adaptive.memory import Judged, Memory
-from tidy_lab.strategies.adaptive.selection import choose
+from tidy_lab.strategies.adaptive.outlook import Outlook
 from tidy_lab.strategies.adaptive.trail import Trail
 from tidy_lab.strategies.protocol import Context, Reports, Strategy
 
@@ -23,16 +23,6 @@ _REFIT_EVERY = 4  # truths, once there are plenty
 _ROUNDS_BEFORE_TRUSTING_CONSENSUS = 10
 
 
-class _Outlook(NamedTuple):
-    """What was known when a round began. `unjudged` and `luck` are by available source."""
-
-    context: Context
-    model: ErrorModel | None
-    previous: float
-    unjudged: Floats
-    luck: Floats
-
-
 class Adaptive(Strategy):
     """Learns how the sources err, asks the few that together say most, and blends several estimates.
 
@@ -40,7 +30,7 @@ class Adaptive(Strategy):
     Until a first truth comes, the consensus of each round stands in for it.
     """
 
-    _outlook: _Outlook
+    _outlook: Outlook
 
     def __init__(self, without: Collection[str] = ()):
         self.without = (without,) if isinstance(without, str) else tuple(without or ())
@@ -48,7 +38,7 @@ class Adaptive(Strategy):
             check_choice("without", part, PARTS)
         self._memory, self._trail, self._blend = Memory(), Trail(), Blend(np.array(_FIRST_WEIGHTS, dtype=float))
         self._models: dict[Any, ErrorModel | None] = {}
-        self._awaiting_reports: dict[int, _Outlook] = {}
+        self._awaiting_reports: dict[int, Outlook] = {}
         self._awaiting_truth: dict[int, tuple[float, Opinions]] = {}
         self._fitted_to, self._has_truth = 0, False
         self._strange_rounds = self._doubted_truths = 0  # in a row
@@ -59,20 +49,27 @@ class Adaptive(Strategy):
         if n_rounds - self._fitted_to >= min(_REFIT_EVERY, 1 + n_rounds // 40):
             self._models, self._fitted_to = {}, n_rounds
             self._blend.refit()
-        unjudged, luck = self._trail.unjudged[context.available], context.rng.random(len(context.available))
-        model, previous = self._model(context, context.query), self._trail.previous
-        previous = 0.0 if "history" in self.without else model.experience.within(previous) if model else previous
-        self._outlook = _Outlook(context, model, previous, unjudged, luck)
+        query = self._type_of(context.query)
+        if query not in self._models:
+            self._models[query] = self._fit(context, query)
+        model, trail, available = self._models[query], self._trail, context.available
+        previous = model.experience.within(trail.previous) if model else trail.previous
+        previous = 0.0 if "history" in self.without else previous
+        by_source = trail.unjudged[available], trail.last_judged[available], context.rng.random(len(available))
+        self._outlook = Outlook(context, model, self._has_truth, self.without, previous, *by_source)
         self._awaiting_reports[context.index] = self._outlook
 
     def select(self, context: Context) -> Ints:
-        return context.available[self._plan()[0]]
+        return context.available[self._outlook.plan()[0]]
 
     def fuse(self, context: Context, reports: Reports) -> float:
-        _, model, previous, _, _ = self._awaiting_reports[context.index]
-        self._strange_rounds = 0 if not model or model.experience.covers(reports.values) else self._strange_rounds + 1
-        # One strange report alone is more likely wild than news.
-        if model and self._strange_rounds < (2 if len(reports) == 1 else 1):
+        outlook = self._awaiting_reports[context.index]
+        model, previous = outlook.model, outlook.previous
+        n_strange = model.experience.n_beyond(reports.values) if model else 0
+        self._strange_rounds = self._strange_rounds + 1 if 2 * n_strange > len(reports) else 0
+        # Strange reports are news, and not merely wild, if several are unanimous or if they persist.
+        is_news = n_strange == len(reports) > 1 or self._strange_rounds > 1
+        if model and not is_news:
             said = opinions(context, reports, model, self._trail, previous)
         else:
             said = first_opinions(reports.values)
@@ -111,30 +108,15 @@ class Adaptive(Strategy):
 
         `query` is the type of query, by default the latest round's. Before any error is seen, all is NaN.
         """
-        context = self._latest().context
-        model = self._fit(context, context.query if query is None else query)
-        table = pd.DataFrame(np.nan, self._ids(context.present), ["bias", "spread", "judged"])
-        if model:
-            beliefs = model.beliefs(context.features, context.present, self._outlook.previous)
-            table[:] = np.column_stack([beliefs.bias, beliefs.seen_spread(), beliefs.judged])
-        return table
+        outlook = self._latest()
+        return outlook.explain_sources(self._fit(outlook.context, outlook.context.query if query is None else query))
 
     def explain_selection(self) -> pd.DataFrame:
         """By source available in the latest round, the chosen first and in order: whether it was `asked`, the `reason`,
         its `gain` (the share of the remaining variance that it removes), the `hope` that multiplied it, and its `cost`.
         In a warm-up, this is the choice that it would have made.
         """
-        context = self._latest().context
-        (chosen, gain, hope), on_merit = self._plan(), self._plan(exploring=False)[0]
-        reason = np.full(len(gain), "budget spent on others", dtype=object)
-        reason[chosen] = np.where(np.isin(chosen, on_merit), "informative", "little known")
-        if np.isnan(gain).all():
-            reason[:] = "no evidence to choose by"
-        reason[context.costs[context.available] > context.budget] = "dearer than the budget"
-        asked = np.isin(np.arange(len(gain)), chosen)
-        table = {"asked": asked, "reason": reason, "gain": gain, "hope": hope, "cost": context.costs[context.available]}
-        others = np.flatnonzero(~asked)
-        return pd.DataFrame(table, self._ids(context.available)).iloc[[*chosen, *others[np.argsort(-gain[others])]]]
+        return self._latest().explain_plan()
 
     def explain_fusion(self) -> pd.DataFrame:
         """By estimator: its `weight` in the estimate."""
@@ -144,47 +126,22 @@ class Adaptive(Strategy):
             return pd.DataFrame({"weight": self._blend.weights}, names)
         return pd.DataFrame({"weight": 1.0 * (names == ("regression" if self._has_truth else "robust"))}, names)
 
-    def _plan(self, exploring: bool = True) -> tuple[Ints, Floats, Floats]:
-        """The positions of the sources to ask, and every available source's gain and hope."""
-        context, model, previous, unjudged, luck = self._outlook
-        if model is None or "selection" in self.without or not len(luck):
-            # With a truth and yet no model, every judged report was exact: stay with those sources.
-            proven = self._trail.last_judged[context.available] if model is None else luck
-            ranked = context.available[np.lexsort([luck, proven])[::-1]]
-            return context.available.searchsorted(context.affordable(ranked)), luck * np.nan, luck * np.nan
-        beliefs = model.beliefs(context.features, context.available, previous)
-        newness = (exploring and "exploration" not in self.without) / np.sqrt(beliefs.judged + unjudged + 1)
-        hope = beliefs.hope(newness)
-        # A fixed few would only confirm their own consensus, so without a truth chance has a large say.
-        novelty = 0.06 * newness + luck * (1e-4 if self._has_truth else 1.0)
-        # A forecast far vaguer than the reports changes no choice, and would only cost digits.
-        beliefs.loadings[:, 0] *= min(1, 100 * beliefs.spread.min() / model.forecast.spread)
-        costs = context.costs[context.available]
-        return *choose(beliefs.loadings, beliefs.noise, hope, novelty, costs, context.budget), hope
-
-    def _model(self, context: Context, query: Any) -> ErrorModel | None:
-        key = (None if "query" in self.without else query, context.features.names)
-        if key not in self._models:
-            self._models[key] = self._fit(context, query)
-        return self._models[key]
-
     def _fit(self, context: Context, query: Any) -> ErrorModel | None:
         if not self._memory.n_added:
             return None
-        evidence = self._memory.evidence(None if "query" in self.without else query)
+        evidence = self._memory.evidence(self._type_of(query))
         if np.abs(evidence.errors).max() <= evidence.rounding:
             return None
         return ErrorModel(evidence, context.features, context.available, self.without)
 
     def _remember(self, context: Context, reports: Reports, truth: float, previous: float) -> None:
-        query = None if "query" in self.without else context.query
         previous = truth if np.isnan(previous) else previous
-        self._memory.add(Judged(query, reports.sources, reports.values - truth, truth, previous))
+        self._memory.add(Judged(self._type_of(context.query), reports.sources, reports.values - truth, truth, previous))
 
-    def _latest(self) -> _Outlook:
+    def _type_of(self, query: Any) -> Any:
+        return None if "query" in self.without else query
+
+    def _latest(self) -> Outlook:
         if not hasattr(self, "_outlook"):
             raise ValueError("This Adaptive has not played a round. Use run.strategy, or monitor.strategy after ask.")
         return self._outlook
-
-    def _ids(self, sources: Ints) -> pd.Index:
-        return pd.Index(np.asarray(self._outlook.context.ids)[sources], name="source")
