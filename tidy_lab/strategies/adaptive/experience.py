@@ -16,7 +16,7 @@ class Experience(NamedTuple):
 
     def n_beyond(self, values: Floats) -> int:
         """How many reports lie beyond the same end."""
-        return max(np.count_nonzero(values < self.low), np.count_nonzero(values > self.high))
+        return int(max(np.count_nonzero(values < self.low), np.count_nonzero(values > self.high)))
 
     def doubts(self, truth: float, values: Floats) -> bool:
         """True of a truth that is far from earlier truths and from all of its reports, as a typing error is."""
