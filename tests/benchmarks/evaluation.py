@@ -10,10 +10,10 @@ N_TREES, MEAN_ROWS = 2700, 10_000
 
 
 def measure():
-    run_evaluation(seeds=1)
-    one = seconds(lambda: run_evaluation(n_jobs=1))
-    cold = seconds(lambda: run_evaluation(n_jobs=2), repeats=1)
-    two = seconds(lambda: run_evaluation(n_jobs=2))
+    run_evaluation(seeds=1, progress=False)
+    one = seconds(lambda: run_evaluation(n_jobs=1, progress=False))
+    cold = seconds(lambda: run_evaluation(n_jobs=2, progress=False), repeats=1)
+    two = seconds(lambda: run_evaluation(n_jobs=2, progress=False))
     yield "The evaluation's 2,700 runs, one worker", one, "s"
     yield "The same, two workers, with their start", cold, "s"
     yield "The same, two workers that are running", two, "s"
