@@ -51,9 +51,13 @@ def write_reports(path, layout, n_sources, n_rounds):
 
 
 def cost(function, small, path):
-    """CPU seconds and peak memory of reading a file, after a small one has loaded the code."""
-    output = subprocess.run([sys.executable, "-c", PROBE, function, small, path], capture_output=True, check=True)
-    return np.array(output.stdout.split(), dtype=float)
+    """CPU seconds and peak memory of reading a file, after a small one has loaded the code.
+
+    The least of three processes, because the system's time to hand out fresh memory varies severalfold.
+    """
+    command = [sys.executable, "-c", PROBE, function, small, path]
+    outputs = [subprocess.run(command, capture_output=True, check=True).stdout.split() for _ in range(3)]
+    return np.array(outputs, dtype=float).min(axis=0)
 
 
 def measure() -> list[tuple[str, float, str]]:
