@@ -52,7 +52,7 @@ class ErrorModel:
     def __init__(self, evidence: Evidence, features: Features, available: Ints, without: Collection[str] = ()):
         self._sources = evidence.sources
         self._correlation = 0.0 if "covariance" in without else _LOOKALIKE_CORRELATION
-        judged = evidence.by_source(evidence.weights[evidence.rounds])
+        judged = evidence.judged
         strangers = available[:: len(available) // _MOST_STRANGERS + 1]
         importance = np.concatenate([1 + np.sqrt(judged), np.ones(len(strangers))])
         candidates = np.concatenate([self._sources, strangers])

@@ -25,7 +25,7 @@ def wild_size(errors: Floats, rounding: float) -> float:
 
 def tame(evidence: Evidence, cap: float) -> tuple[Floats, Floats, float]:
     """The capped errors, each round's calm (small if all erred widely), and a typical error's size."""
-    errors, weights = evidence.errors.clip(-cap, cap), evidence.weights[evidence.rounds]
+    errors, weights = evidence.errors.clip(-cap, cap), evidence.report_weights
     unit = weights @ np.abs(errors) / weights.sum()
     by_round = np.bincount(evidence.rounds, np.abs(errors)) / np.bincount(evidence.rounds)
     return errors, 2 / (1 + by_round / unit), unit
@@ -33,8 +33,7 @@ def tame(evidence: Evidence, cap: float) -> tuple[Floats, Floats, float]:
 
 def fit_size(evidence: Evidence, sizes: Floats, profiles: Floats) -> Trait:
     """The logarithm of each source's mean size of error: a Gamma regression, by Fisher scoring."""
-    weights = evidence.weights[evidence.rounds]
-    counts, totals = evidence.by_source(weights), evidence.by_source(weights * sizes)
+    counts, totals = evidence.judged, evidence.by_source(evidence.report_weights * sizes)
     start = np.log((totals + 0.5 * totals.sum() / counts.sum()) / (counts + 0.5))
     size = shrink(start, SIZE_PRECISION * counts, profiles, _SIZE_PRIOR)
     for _ in range(2):
@@ -48,8 +47,7 @@ class Unexplained:
 
     def __init__(self, evidence: Evidence, errors: Floats, profiles: Floats):
         self._evidence, self._rest, self._profiles = evidence, errors, profiles
-        self._weights = evidence.weights[evidence.rounds]
-        self.counts = evidence.by_source(self._weights)
+        self._weights, self._counts = evidence.report_weights, evidence.judged
 
     def take_out_leanings(self, conditions: Floats) -> list[Trait]:
         """Bias, gain and lag. They overlap in the few rounds that a source has seen, so each is fitted twice."""
@@ -63,8 +61,8 @@ class Unexplained:
     def take_out_shared_errors(self) -> list[Trait]:
         """How far each source follows each anchor, one of the sources seen most. Unlike pairwise covariances, these
         loadings give a valid covariance however sparse the reports are."""
-        anchors = np.argsort(-self.counts, kind="stable")[:MOST_ANCHORS]
-        return [self._take_out_anchor(anchor) for anchor in anchors if self.counts[anchor] >= _FEWEST_FOR_AN_ANCHOR]
+        anchors = np.argsort(-self._counts, kind="stable")[:MOST_ANCHORS]
+        return [self._take_out_anchor(anchor) for anchor in anchors if self._counts[anchor] >= _FEWEST_FOR_AN_ANCHOR]
 
     def squares(self) -> Floats:
         """What is left, as each source's weighted sum of squares."""
@@ -73,7 +71,7 @@ class Unexplained:
     def _take_out_anchor(self, anchor: int) -> Trait:
         rounds, is_own = self._evidence.rounds, self._evidence.members == anchor
         own_errors = self._rest[is_own]
-        sd = np.sqrt((self._weights[is_own] @ own_errors**2 + 0.5) / self.counts[anchor])
+        sd = np.sqrt((self._weights[is_own] @ own_errors**2 + 0.5) / self._counts[anchor])
         cause = np.zeros(len(self._evidence.weights))
         cause[rounds[is_own]] = own_errors / sd
         loading = self._take_out(cause[rounds], _LOADING_PRIOR, self._weights * ~is_own)
@@ -86,7 +84,7 @@ class Unexplained:
     def _take_out_in_absence(self, loadings: Floats) -> None:
         """Where an anchor was not asked, the others hint at its error, which the next anchor must not count again."""
         rounds = self._evidence.rounds
-        weighted = loadings * ((self.counts + 2) / (self.squares() + 2))[self._evidence.members]
+        weighted = loadings * ((self._counts + 2) / (self.squares() + 2))[self._evidence.members]
         hinted = np.bincount(rounds, weighted * self._rest) / (1 + np.bincount(rounds, weighted * loadings))
         self._rest -= loadings * hinted[rounds]
 

@@ -1,6 +1,8 @@
 """The recent rounds whose truth is known."""
 
 from collections import deque
+from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -22,7 +24,8 @@ class Judged(NamedTuple):
     previous: float
 
 
-class Evidence(NamedTuple):
+@dataclass(frozen=True)
+class Evidence:
     """`weights`, `truths` and `previous` are by round. `rounds`, `members` and `errors` are by report.
 
     A report's member is the place of its source in `sources`, which ascend.
@@ -35,6 +38,15 @@ class Evidence(NamedTuple):
     rounds: Ints
     members: Ints
     errors: Floats
+
+    @cached_property
+    def report_weights(self) -> Floats:
+        return self.weights[self.rounds]
+
+    @cached_property
+    def judged(self) -> Floats:
+        """By source: the weighted number of its reports."""
+        return self.by_source(self.report_weights)
 
     @property
     def rounding(self) -> float:
