@@ -11,15 +11,15 @@ import nbformat
 import pytest
 
 from tests.course.tiny import marks, nbgrader, printed
+from tidy_lab.batch.execution import execute
+from tidy_lab.batch.parameters import declared_parameters
+from tidy_lab.batch.storing import faults
 from tidy_lab.bundle import NOTEBOOKS
 from tidy_lab.cli import PAPER, SUMMARIES
 from tidy_lab.course import check, keys
-from tidy_lab.course.execution import execute
 from tidy_lab.course.exercises import GRADING_VARIABLE, UNANSWERED, find_exercise
 from tidy_lab.course.handout import SOLUTION, student_copy
-from tidy_lab.course.parameters import declared_parameters
 from tidy_lab.course.recording import FOLDER_VARIABLE
-from tidy_lab.course.storing import faults
 
 
 def read(path):

@@ -9,12 +9,12 @@ from pathlib import Path
 import pandas as pd
 
 from tidy_lab import bundle
+from tidy_lab.batch.execution import TIME_LIMIT, NotebookFailed
+from tidy_lab.batch.grid import Batch, run_points
+from tidy_lab.batch.results import claim_folder
+from tidy_lab.batch.storing import faults, refresh
 from tidy_lab.checks import check_count, check_positive
-from tidy_lab.course.batch import Batch, run_points
-from tidy_lab.course.execution import TIME_LIMIT, NotebookFailed
 from tidy_lab.course.handout import hand_out
-from tidy_lab.course.results import claim_folder
-from tidy_lab.course.storing import faults, refresh
 
 PAPER = ["06_malicious_sources", "07_dependent_sources", "08_sensitivity", "09_what_replicates", "10_real_data"]
 SUMMARIES = {

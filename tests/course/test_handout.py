@@ -6,9 +6,9 @@ from nbformat.v4 import new_code_cell
 
 from tests.course.tiny import marks, nbgrader, printed, write_notebook
 from tidy_lab import bundle
+from tidy_lab.batch.execution import execute
+from tidy_lab.batch.storing import refresh
 from tidy_lab.cli import main
-from tidy_lab.course.execution import execute
-from tidy_lab.course.storing import refresh
 
 KEY = """
 import sys, types

@@ -9,7 +9,7 @@ import nbformat
 from nbformat.v4 import new_code_cell, new_notebook
 from nbgrader.api import Gradebook
 
-from tidy_lab.course.storing import METADATA
+from tidy_lab.batch.storing import METADATA
 
 
 def write_notebook(path, *cells, parameters=None):

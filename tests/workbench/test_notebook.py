@@ -6,8 +6,8 @@ import pytest
 
 from tests.support import PANELS
 from tests.workbench.invented import grouped_errors, tables
+from tidy_lab.batch.execution import execute
 from tidy_lab.bundle import NOTEBOOKS
-from tidy_lab.course.execution import execute
 from tidy_lab.course.recording import FOLDER_VARIABLE
 from tidy_lab.workbench.contest import RELIABLE
 

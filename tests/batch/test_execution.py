@@ -5,7 +5,7 @@ import nbformat
 import pytest
 
 from tests.course.tiny import printed, write_notebook
-from tidy_lab.course.execution import NotebookFailed, execute
+from tidy_lab.batch.execution import NotebookFailed, execute
 
 SLIDER = "import ipywidgets\nslider = ipywidgets.IntSlider(1)\n"
 

@@ -19,9 +19,9 @@ import nbformat
 import pandas as pd
 from tqdm import tqdm
 
-from tidy_lab.checks import check_names
-from tidy_lab.course.execution import execute
-from tidy_lab.course.parameters import declared_parameters, parse_value, split_values
+from tidy_lab.batch.execution import execute
+from tidy_lab.batch.parameters import declared_parameters
+from tidy_lab.checks import check_names, parse_value, split_values
 from tidy_lab.course.recording import FOLDER_VARIABLE
 from tidy_lab.text import write_csv
 
@@ -48,8 +48,8 @@ class Batch:
         self.path = path
         self.takes_output = "output" in defaults
         self.code = _digest([cell.source for cell in notebook.cells if cell.cell_type == "code"])
-        self.fixed = {name: parse_value(name, text, defaults[name]) for name, text in fixed}
-        self.grid = {name: [parse_value(name, v, defaults[name]) for v in split_values(text)] for name, text in grid}
+        self.fixed = {name: parse_value(text, defaults[name], name) for name, text in fixed}
+        self.grid = {name: [parse_value(v, defaults[name], name) for v in split_values(text)] for name, text in grid}
         for name, values in self.grid.items():
             if not values or len({_label({name: value}).casefold() for value in values}) < len(values):
                 raise ValueError(f"--grid {name} needs values that all differ, as in --grid {name}=A,B,C.")

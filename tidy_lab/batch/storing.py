@@ -8,9 +8,9 @@ from tempfile import TemporaryDirectory
 import nbformat
 from nbformat import NotebookNode
 
-from tidy_lab.course.execution import execute
+from tidy_lab.batch.execution import execute
+from tidy_lab.batch.parameters import declared_parameters
 from tidy_lab.course.exercises import GRADING_VARIABLE
-from tidy_lab.course.parameters import declared_parameters
 
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},

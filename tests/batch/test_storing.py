@@ -3,8 +3,8 @@ import pytest
 from nbformat.v4 import new_code_cell, new_output
 
 from tests.course.tiny import printed, write_notebook
+from tidy_lab.batch.storing import WIDGET, faults, refresh
 from tidy_lab.cli import main
-from tidy_lab.course.storing import WIDGET, faults, refresh
 
 NOISY = """
 import warnings
