@@ -4,7 +4,6 @@ from collections.abc import Iterable
 from itertools import cycle
 
 import matplotlib as mpl
-import seaborn as sns
 
 # Okabe and Ito's palette, then Tol's muted one.
 STRATEGY_COLOURS = {
@@ -14,34 +13,60 @@ STRATEGY_COLOURS = {
     "RBS": "#7F7F7F",
     "Bandit": "#56B4E9",
     "Adaptive": "#009E73",
+    "Calibrated": "#332288",
+    "CRH": "#882255",
+    "CATD": "#999933",
 }
-STRATEGY_MARKERS = dict(zip(STRATEGY_COLOURS, "osD^vP"))
-OTHER_COLOURS = ["#D55E00", "#332288", "#882255", "#999933", "#44AA99", "#AA4499", "#117733", "#CC6677"]
+STRATEGY_MARKERS = dict(zip(STRATEGY_COLOURS, "osD^vPd<>"))
+OTHER_COLOURS = ["#D55E00", "#44AA99", "#AA4499", "#117733", "#CC6677", "#000000", "#DDCC77", "#661100"]
 GROUP_COLOURS = ["#4477AA", "#EE6677", "#228833", "#CCBB44", "#66CCEE", "#AA3377", "#EE7733", "#332288"]
+STYLE = {
+    "axes.axisbelow": True,
+    "axes.prop_cycle": mpl.cycler(color=GROUP_COLOURS),
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlesize": "medium",
+    "figure.constrained_layout.use": True,
+    "figure.dpi": 90,
+    "figure.figsize": (7.5, 3.6),
+    "font.size": 10.5,
+    "legend.fontsize": 10,
+    "legend.frameon": False,
+    "patch.edgecolor": "white",
+    "patch.force_edgecolor": True,
+    "xtick.labelsize": 10,
+    "ytick.labelsize": 10,
+}
 
 
 def use_theme() -> None:
-    """Apply the course's look to the figures that follow."""
-    sns.set_theme(style="ticks", palette=GROUP_COLOURS, font_scale=0.9)
-    mpl.rcParams.update(
-        {
-            "axes.spines.right": False,
-            "axes.spines.top": False,
-            "figure.constrained_layout.use": True,
-            "figure.dpi": 90,
-            "figure.figsize": (7.5, 3.6),
-            "legend.frameon": False,
-        }
-    )
+    """Apply the course's look to the figures that follow.
+
+    Examples
+    --------
+    >>> tl.views.use_theme()
+    """
+    mpl.rcParams.update(STYLE)
 
 
 def strategy_colours(labels: Iterable[str]) -> dict[str, str]:
-    """A seaborn palette: the built-in strategies keep their colours, and other labels take the spare ones."""
+    """A colour for each label: the built-in strategies keep their own, and other labels take the spare ones.
+
+    Parameters
+    ----------
+    labels : iterable of str
+        The strategies' labels. They may repeat, as in a column of results.
+
+    Examples
+    --------
+    >>> tl.views.strategy_colours(["DBS", "Mine"])
+    {'DBS': '#0072B2', 'Mine': '#D55E00'}
+    """
     spare = cycle(OTHER_COLOURS)
     return {label: STRATEGY_COLOURS.get(label) or next(spare) for label in dict.fromkeys(labels)}
 
 
 def strategy_markers(labels: Iterable[str]) -> dict[str, str]:
     """Likewise for the markers, which tell the strategies apart in print."""
-    spare = cycle("X<>*hp")
+    spare = cycle("X*hp8H")
     return {label: STRATEGY_MARKERS.get(label) or next(spare) for label in dict.fromkeys(labels)}

@@ -14,7 +14,21 @@ from PIL import Image
 from tidy_lab.views.theme import use_theme
 
 
-class FigureWidget:
+class Widget:
+    """Controls in `self.box`, and a picture that stands for them where there is no kernel, as in a saved notebook."""
+
+    box: ui.Box
+
+    def picture(self) -> bytes:
+        """The widget as a PNG image."""
+        raise NotImplementedError
+
+    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
+        still = {"image/png": b64encode(self.picture()).decode(), "text/plain": f"<{type(self).__name__}>"}
+        return self.box._repr_mimebundle_(**options) | still
+
+
+class FigureWidget(Widget):
     """A subclass adds axes to `self.figure`, writes `draw`, and ends its constructor with `self.assemble(...)`.
 
     `draw` may clear and fill the axes. For a fast slider it instead changes only artists that were passed to
@@ -60,10 +74,8 @@ class FigureWidget:
         Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB").save(png, "png", compress_level=1)
         self.image.value = png.getvalue()
 
-    def _repr_mimebundle_(self, **options: Any) -> dict[str, Any]:
-        """The live widget and, for viewers without a kernel such as GitHub, its picture."""
-        picture = {"image/png": b64encode(self.image.value).decode(), "text/plain": f"<{type(self).__name__}>"}
-        return self.box._repr_mimebundle_(**options) | picture
+    def picture(self) -> bytes:
+        return bytes(self.image.value)
 
 
 def row(*controls: ui.Widget) -> ui.HBox:
