@@ -1,4 +1,8 @@
+import inspect
+import re
+
 import numpy as np
+import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
@@ -75,3 +79,77 @@ def test_late_truth_costs_gaps_and_smoothness():
     assert tl.simulate(tl.Scenario.named("no_truth")).truth["known_from"].min() > 100
     assert sorted(set(tl.simulate(tl.Scenario.named("unequal_costs")).costs)) == [0.25, 0.5, 1, 2, 4]
     assert tl.simulate(tl.Scenario.named("smooth_truth")).truth["truth"].diff().std() == pytest.approx(0.316, rel=0.2)
+
+
+def test_the_signature_and_the_docstring_name_every_parameter():
+    names = tl.Scenario.parameter_names()
+    assert list(inspect.signature(tl.Scenario).parameters) == names
+    documented = re.findall(r"^ {4}([\w, ]+) : ", tl.Scenario.__doc__, re.MULTILINE)
+    assert ", ".join(documented).split(", ") == names
+    with pytest.raises(TypeError, match="Did you mean 'items'"):
+        tl.Scenario(item=3)
+
+
+def test_a_reference_that_ends_still_scores():
+    truth = tl.simulate(tl.Scenario.named("reference_ends")).truth
+    assert truth.loc[truth["known_from"] <= 150, "round"].tolist() == list(range(1, 51))
+    assert truth["truth"].count() == 150
+
+
+@pytest.mark.parametrize("name", ["stuck_sources", "zeroed_sources", "drifting_sources"])
+def test_only_the_two_best_sources_break_and_only_from_round_61(name):
+    table, sound = errors_of(tl.Scenario.named(name)), errors_of(tl.Scenario.named("reference_ends"))
+    broken = table["faulty"] & (table["round"] >= 61)
+    assert table["value"][~broken].equals(sound["value"][~broken])
+    former = sound.query("round <= 60")["error"].abs().groupby(sound["source"]).mean().nsmallest(2)
+    assert set(table["source"][broken]) == set(former.index)
+
+    last = table.query("faulty and round == 150").set_index("source")["value"]
+    sound_values = sound.pivot(index="round", columns="source", values="value")[last.index]
+    expected = {
+        "stuck_sources": sound_values.loc[60],
+        "zeroed_sources": 0,
+        "drifting_sources": sound_values.loc[150] + 20 * former[last.index],
+    }
+    np.testing.assert_allclose(last, expected[name])
+
+
+def test_a_newcomer_does_not_inherit_a_fault():
+    table = errors_of(tl.Scenario(faulty=0.2, fault="zero", fault_from=40))
+    assert ((table["value"] == 0) == (table["faulty"] & (table["round"] >= 40))).all()
+    assert (table.query("round == 40")["value"] == 0).sum() == 20
+
+
+def test_proportional_errors_follow_the_level():
+    table = errors_of(tl.Scenario.named("proportional_errors"))
+    fifths = table.assign(error=table["error"].abs()).groupby(pd.qcut(table["truth"], 5))[["error", "truth"]].mean()
+    assert fifths["truth"].iloc[-1] > 10 * fifths["truth"].iloc[0]
+    shares = fifths["error"] / fifths["truth"]
+    assert shares.max() < 1.2 * shares.min()
+    assert table["value"].min() >= 0
+
+
+def test_items_differ_in_scale_and_in_who_is_good():
+    table = errors_of(tl.Scenario.named("many_items", items=3, rounds=400, n_sources=60, noise_spread=0, bias=0))
+    scales = pd.Series([1, 10, 100], ["item 1", "item 2", "item 3"])
+    np.testing.assert_allclose(table.groupby("item")["truth"].mean(), 15 * scales, rtol=0.06)
+    spreads = table.pivot_table("error", "source", "item", aggfunc="std") / scales
+    poor = spreads > 1
+    np.testing.assert_allclose(spreads, np.where(poor, 2.5, 0.5), rtol=0.15)
+    assert poor.mean(axis=None) == pytest.approx(0.3, abs=0.1)
+    assert (poor.nunique(axis="columns") == 2).mean() == pytest.approx(1 - 0.3**3 - 0.7**3, abs=0.15)
+
+
+@pytest.mark.parametrize("name", tl.Scenario.names())
+def test_every_world_takes_items(name):
+    panel = tl.simulate(tl.Scenario.named(name, items=2, n_sources=20, rounds=65))
+    assert len(panel.questions) == 130
+
+
+@pytest.mark.parametrize(
+    ("changes", "one_way"),
+    [({}, True), ({"two_sided": True}, False), ({"lie": 0}, False), ({"share": 0, "honest_reliability": 1}, False)],
+)
+def test_whether_lies_point_one_way(changes, one_way):
+    assert tl.Scenario(**changes).lies_one_way == one_way
+    assert (errors_of(tl.Scenario(**changes))["error"].mean() > 0.2) == one_way

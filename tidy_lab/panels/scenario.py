@@ -3,12 +3,14 @@
 from dataclasses import dataclass, fields, replace
 from typing import Any, Self
 
-from tidy_lab.checks import check_choice, check_count, check_names, check_number
+from tidy_lab.checks import check_choice, check_count, check_names, check_number, check_positive
 
 MOST_REPORTS = 50_000_000
 
 _NOISY = {"share": 0.0, "layout": "equal", "honest_reliability": 1.0, "conformity": 0.0, "churn": 0.0, "noise": 0.5}
 _UNEVEN = _NOISY | {"noise_spread": 0.5, "bias": 0.3}
+_DEPLOYED = _UNEVEN | {"n_sources": 30, "rounds": 150, "truth_until": 50}
+_BREAKING = _DEPLOYED | {"faulty": 0.07, "fault_from": 61}
 
 # Each named world, as its departures from the paper's malicious one. docs/worlds.md describes them.
 WORLDS: dict[str, dict[str, Any]] = {
@@ -37,12 +39,112 @@ WORLDS: dict[str, dict[str, Any]] = {
     "unequal_groups": _NOISY
     | {"conformity": 0.0, "noise": 0.1, "noise_spread": 1.0, "bias": 0.1, "cost_ratio": 16.0, "churn": 0.02},
     "two_topics": {"share": 0.6, "topics": 2, "rounds": 200},
+    "reference_ends": _DEPLOYED,
+    "stuck_sources": _BREAKING | {"fault": "stuck"},
+    "zeroed_sources": _BREAKING | {"fault": "zero"},
+    "drifting_sources": _BREAKING | {"fault": "drift"},
+    "proportional_errors": _UNEVEN
+    | {"n_sources": 30, "rounds": 200, "noise": 1.5, "bias": 1.0}
+    | {"proportional": True, "truth_sd": 20.0, "smoothness": 0.9},
+    "many_items": _UNEVEN | {"n_sources": 30, "rounds": 70, "items": 4},
 }
 
 
+class _SuggestsNames:
+    """Names the nearest parameter to a misspelt one. In `Scenario` itself, `__new__` would hide the signature."""
+
+    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
+        check_names("Scenario", kwargs, Scenario.parameter_names())
+        return super().__new__(cls)
+
+
 @dataclass(frozen=True, repr=False)
-class Scenario:
-    """A world, from which each seed draws a panel. The defaults are the paper's (Tables 3 and 4, section 4.1)."""
+class Scenario(_SuggestsNames):
+    """A world, from which each seed draws a panel.
+
+    The defaults are the paper's malicious world (Tables 3 and 4, section 4.1). The parameters from `two_sided` on go
+    beyond the paper, and are off by default. A bias, drift or noise level is half the profile's and half the source's.
+
+    Parameters
+    ----------
+    share : float
+        The share of malicious sources or, in the dependent layout, of dependent ones.
+    n_sources, rounds : int
+        How many sources there are at any time, and how many rounds.
+    churn : float
+        P_l: the chance, in each round, that a source leaves and a newcomer takes its place.
+    settling_rounds : int
+        The first rounds, in which nobody leaves.
+    conformity : float
+        P_c: the chance that a source repeats an earlier report of its profile.
+    honest_reliability, malicious_reliability : float
+        P_r: the chance that an honest source does not lie, and that a malicious one does not.
+    lie, noise : float
+        What a lie adds to the truth, and the standard deviation of every report.
+    layout : {"profiles", "equal", "scattered", "dependent"}
+        Three of the five profiles hold the malicious sources; or equal profiles fill with them one after another; or
+        malice ignores profiles; or nobody is malicious, and the share is profile p3, which alone copies.
+    feature_range : float
+        A profile's mean features are uniform from 0 to this.
+    informative_sd, uninformative_sd : float
+        The spread within a profile of the features that Table 4 marks, and of the others.
+    truth_mean, truth_sd : float
+        The mean and the standard deviation of the truth.
+    two_sided : bool
+        Whether each lie takes a random sign.
+    lie_spread : float
+        The standard deviation of the logarithm of a lie's size.
+    sleep : int
+        The rounds before the malicious sources turn.
+    topics : int
+        The number of types of query. On each further one, the malicious profiles are drawn again.
+    features : {"profile", "imitated", "useless"}
+        Features show a source's profile; or the malicious show an honest profile; or all show a random one.
+    bias, drift : float
+        The standard deviation of the sources' offsets, and of the random step that an offset takes in each round.
+    noise_spread : float
+        The standard deviation of the logarithm of a source's noise.
+    experts : float
+        The share of sources with 0.15 times the noise.
+    tail : float or None
+        The degrees of freedom of Student's t for the noise. None is Gaussian.
+    shared_noise : float
+        The standard deviation of an error that all reports of a question share.
+    season : float
+        The noise swings between this factor and its inverse, every 52 rounds.
+    missing : float
+        The share of reports that never come.
+    cost_ratio : float
+        The dearest profile's cost over the cheapest's.
+    smoothness : float
+        The truth's correlation from one round to the next.
+    truth_delay : int or None
+        The further rounds that a truth takes to arrive. With None it never does, and serves only for scoring.
+    truth_batch : int
+        Truths arrive together, after this many rounds.
+    truth_until : int or None
+        The last round of the reference. Later truths serve only for scoring.
+    faulty : float
+        The share of sources that break. They are those that erred least until then, whom a strategy relies on.
+    fault : {"stuck", "zero", "drift"}
+        A broken source repeats one report, or reads 0, or drifts until the last round, to 20 times its former error.
+    fault_from : int
+        The round in which they break.
+    proportional : bool
+        Whether errors grow with the level, as those of counts do. The truth is then log-normal, with the median
+        `truth_mean`, at which errors have their stated size. No report is negative.
+    items : int
+        The questions in each round. Each has its own truth.
+    scale_ratio : float
+        With several items, the largest one's scale over the smallest's.
+    poor_share : float
+        With several items, the chance that a source is poor at one: its errors there are five times as large.
+
+    Examples
+    --------
+    >>> tl.Scenario(share=0.8, items=3)
+    Scenario(share=0.8, items=3)
+    """
 
     share: float = 0.5
     n_sources: int = 100
@@ -78,15 +180,19 @@ class Scenario:
     smoothness: float = 0.0
     truth_delay: int | None = 0
     truth_batch: int = 1
-
-    def __new__(cls, *args: Any, **kwargs: Any) -> Self:
-        check_names("Scenario", kwargs, cls.parameter_names())
-        return super().__new__(cls)
+    truth_until: int | None = None
+    faulty: float = 0.0
+    fault: str = "stuck"
+    fault_from: int = 51
+    proportional: bool = False
+    items: int = 1
+    scale_ratio: float = 100.0
+    poor_share: float = 0.3
 
     def __post_init__(self) -> None:
         for name in ("share", "churn", "conformity", "honest_reliability", "malicious_reliability"):
             check_number(name, getattr(self, name), 0, 1)
-        for name in ("experts", "missing", "smoothness"):
+        for name in ("experts", "missing", "smoothness", "faulty", "poor_share"):
             check_number(name, getattr(self, name), 0, 1)
         for name in ("noise", "feature_range", "informative_sd", "uninformative_sd", "truth_sd", "lie_spread"):
             check_number(name, getattr(self, name))
@@ -94,50 +200,107 @@ class Scenario:
             check_number(name, getattr(self, name))
         for name in ("lie", "truth_mean"):
             check_number(name, getattr(self, name), -1e12, 1e12)
-        for name in ("season", "cost_ratio"):
+        for name in ("season", "cost_ratio", "scale_ratio"):
             check_number(name, getattr(self, name), low=1)
-        for name in ("n_sources", "rounds", "topics", "truth_batch"):
+        for name in ("n_sources", "rounds", "topics", "truth_batch", "items"):
             check_count(name, getattr(self, name))
         for name in ("settling_rounds", "sleep"):
             check_count(name, getattr(self, name), low=0)
         if self.tail is not None:
             check_number("tail", self.tail, low=0.5)
-        if self.truth_delay is not None:
-            check_count("truth_delay", self.truth_delay, low=0)
+        for name in ("truth_delay", "truth_until"):
+            if getattr(self, name) is not None:
+                check_count(name, getattr(self, name), low=0)
+        check_count("fault_from", self.fault_from, low=2)
+        check_choice("fault", self.fault, ["stuck", "zero", "drift"])
         check_choice("layout", self.layout, ["profiles", "equal", "scattered", "dependent"])
         check_choice("features", self.features, ["profile", "imitated", "useless"])
         check_choice("two_sided", self.two_sided, [False, True])
-        if self.n_sources * self.rounds > MOST_REPORTS:
-            raise ValueError(
-                f"n_sources × rounds must be at most {MOST_REPORTS:,}, not {self.n_sources * self.rounds:,}."
-            )
+        check_choice("proportional", self.proportional, [False, True])
+        if self.proportional:
+            check_positive("With proportional errors, truth_mean", self.truth_mean)
+        if (size := self.n_sources * self.rounds * self.items) > MOST_REPORTS:
+            raise ValueError(f"n_sources × rounds × items must be at most {MOST_REPORTS:,}, not {size:,}.")
 
     @classmethod
     def malicious(cls, share: float, **changes: Any) -> Self:
-        """Section 4.2.1: this share of the sources usually reports one unit too much."""
+        """Section 4.2.1: this `share` of the sources usually reports 1 too much. `changes` sets other parameters.
+
+        Examples
+        --------
+        >>> tl.Scenario.malicious(0.8, rounds=200)
+        Scenario(share=0.8, rounds=200)
+        """
         return cls.named("malicious", share=share, **changes)
 
     @classmethod
     def dependent(cls, share: float, **changes: Any) -> Self:
-        """Section 4.2.2: nobody lies and everyone is noisy, but this share of the sources repeats one report."""
+        """Section 4.2.2: all are noisy, and this `share` of them repeats one report. `changes` sets other parameters.
+
+        Examples
+        --------
+        >>> tl.Scenario.dependent(0.8).conformity
+        1.0
+        """
         return cls.named("dependent", share=share, **changes)
 
     @classmethod
     def named(cls, name: str, **changes: Any) -> Self:
-        """One of the worlds in `Scenario.names()`."""
+        """The world with this `name`, one of `Scenario.names()`. `changes` sets any of its parameters.
+
+        Examples
+        --------
+        >>> tl.Scenario.named("sleepers", sleep=80)
+        Scenario(share=0.7, rounds=150, churn=0.02, sleep=80)
+        """
         check_choice("The world's name", name, WORLDS)
         return cls(**(WORLDS[name] | changes))
 
     @staticmethod
     def names() -> list[str]:
+        """The named worlds, the paper's two first.
+
+        Examples
+        --------
+        >>> tl.Scenario.names()[:3]
+        ['malicious', 'dependent', 'two_sided_lies']
+        """
         return list(WORLDS)
 
     @classmethod
     def parameter_names(cls) -> list[str]:
+        """What a `sweep` can vary.
+
+        Examples
+        --------
+        >>> tl.Scenario.parameter_names()[:2]
+        ['share', 'n_sources']
+        """
         return [field.name for field in fields(cls)]
 
     def with_parameters(self, **changes: Any) -> Self:
+        """A world like this one, but for the parameters in `changes`.
+
+        Examples
+        --------
+        >>> tl.Scenario(share=0.8).with_parameters(rounds=50)
+        Scenario(share=0.8, rounds=50)
+        """
         return replace(self, **changes)
+
+    @property
+    def lies_one_way(self) -> bool:
+        """Whether there are lies, and all have one sign.
+
+        The lowest report, or the highest, then beats any honest method, so such a world belongs in no overall figure.
+
+        Examples
+        --------
+        >>> [name for name in tl.Scenario.names() if tl.Scenario.named(name).lies_one_way]
+        ['malicious', 'sleepers', 'imitators', 'useless_features', 'two_topics']
+        """
+        has_liars = self.share > 0 and self.layout != "dependent" and self.malicious_reliability < 1
+        return (has_liars or self.honest_reliability < 1) and self.lie != 0 and not self.two_sided
 
     def __repr__(self) -> str:
         changed = [f"{f.name}={getattr(self, f.name)!r}" for f in fields(self) if getattr(self, f.name) != f.default]
