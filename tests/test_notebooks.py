@@ -1,43 +1,25 @@
 """The course itself. Each notebook is executed twice: solved, by papermill, and blank, by nbgrader."""
 
-import ast
 import shutil
 from concurrent.futures import ThreadPoolExecutor
-from importlib import import_module
-from pkgutil import iter_modules
 from types import SimpleNamespace
 
 import nbformat
 import pytest
 
+from tests.course.lessons import LESSONS, exercises, is_check, read
 from tests.course.tiny import marks, nbgrader, printed
 from tidy_lab.batch.execution import execute
 from tidy_lab.batch.parameters import declared_parameters
 from tidy_lab.batch.storing import faults
 from tidy_lab.bundle import NOTEBOOKS
 from tidy_lab.cli import PAPER, SUMMARIES
-from tidy_lab.course import check, keys
-from tidy_lab.course.exercises import GRADING_VARIABLE, UNANSWERED, find_exercise
-from tidy_lab.course.handout import SOLUTION, student_copy
+from tidy_lab.course.checking import GRADING_VARIABLE
+from tidy_lab.course.exercises import UNANSWERED
+from tidy_lab.course.handout import student_copy
 from tidy_lab.course.recording import FOLDER_VARIABLE
 
-
-def read(path):
-    return nbformat.read(path, as_version=4)
-
-
-def is_check(cell):
-    return cell.metadata.get("nbgrader", {}).get("grade", False)
-
-
-def exercises(notebook):
-    """The number of each exercise that the notebook checks."""
-    return [ast.parse(cell.source).body[0].value.args[0].value for cell in notebook.cells if is_check(cell)]
-
-
 PATHS = sorted(NOTEBOOKS.glob("*.ipynb"))
-LESSONS = [path for path in PATHS if exercises(read(path))]
-NUMBERS = [number for path in LESSONS for number in exercises(read(path))]
 every_notebook = pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
 every_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
 
@@ -69,7 +51,7 @@ def course(request, tmp_path_factory):
 
     def run_solved(path):
         (cwd := folder / "ran" / path.stem).mkdir(parents=True)
-        environment = {GRADING_VARIABLE: "autograde", FOLDER_VARIABLE: str(cwd)}
+        environment = {GRADING_VARIABLE: "validate", FOLDER_VARIABLE: str(cwd)}
         execute(path, (solved if path in lessons else cwd) / path.name, cwd=cwd, timeout=600, environment=environment)
 
     with ThreadPoolExecutor(2) as pool:
@@ -106,35 +88,3 @@ def test_in_the_students_copy_nothing_fails_but_the_unanswered_checks(path, cour
     for cell in read(course.folder / "autograded/blank/tidy" / path.name).cells:
         errors = [output.evalue for output in cell.get("outputs", []) if output.output_type == "error"]
         assert [UNANSWERED in error for error in errors] == [True] * is_check(cell), (cell.source, errors)
-
-
-@every_lesson
-def test_the_students_copy_holds_no_solution(path):
-    solved, blank = read(path), student_copy(read(path))
-    assert "SOLUTION" not in nbformat.writes(blank)
-    assert ": Correct." not in printed(blank)
-    for before, after, following in zip(solved.cells, blank.cells, blank.cells[1:]):
-        if is_check(following):
-            assert SOLUTION.search(before.source) and before.metadata.nbgrader.solution
-            assert not any(f"\n{code}" in f"\n{after.source}\n" for _, code in SOLUTION.findall(before.source))
-            assert after.outputs == following.outputs == []
-            (call,) = ast.parse(following.source).body
-            assert [type(argument) for argument in call.value.args] == [ast.Constant, ast.Name]
-
-
-@pytest.mark.parametrize("number", NUMBERS)
-def test_each_plausible_wrong_answer_fails_with_its_own_hint(number, monkeypatch):
-    monkeypatch.setenv(GRADING_VARIABLE, "autograde")
-    mistakes = find_exercise(number).mistakes
-    assert mistakes
-    for mistake, hint in mistakes:
-        with pytest.raises(AssertionError) as failure:
-            check(number, mistake)
-        assert str(failure.value).endswith(hint)
-
-
-def test_there_are_at_least_36_exercises_of_three_kinds_and_every_key_is_used():
-    modules = [import_module(f"{keys.__name__}.{module.name}") for module in iter_modules(keys.__path__)]
-    assert sorted(NUMBERS) == sorted(number for module in modules for number in module.EXERCISES)
-    assert len(NUMBERS) >= 36
-    assert {type(find_exercise(number)).__name__ for number in NUMBERS} == {"Value", "Code", "Choice"}

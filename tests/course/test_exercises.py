@@ -1,9 +1,13 @@
+from decimal import Decimal
+from fractions import Fraction
+
 import numpy as np
 import pandas as pd
 import pytest
 
-from tidy_lab.course import check, exercises
-from tidy_lab.course.exercises import Choice, Code, Value, agree
+from tidy_lab.course import Choice, Code, Value, check, tried
+from tidy_lab.course.answers import agree
+from tidy_lab.course.exercises import objection
 
 MEAN = Code(
     [(([1, 2, 6],), 3), (([4],), 4)],
@@ -16,6 +20,9 @@ MEAN = Code(
     ("given", "expected", "verdict"),
     [
         (2 / 3, 0.667, True),
+        (Fraction(2, 3), 0.667, True),
+        (Decimal("0.667"), 0.667, True),
+        ([Fraction(1, 2), 1], (0.5, 1), True),
         (0.66, 0.667, False),
         (np.float32(0.5), 0.5, True),
         (np.nan, 0.5, False),
@@ -39,39 +46,90 @@ def test_what_counts_as_the_same_answer(given, expected, verdict):
 
 def test_a_typical_mistake_gets_its_own_hint_and_any_other_the_general_one():
     exercise = Value(0.667, hint="Add the prior.", mistakes=[(0.75, "That is the plain share.")])
-    assert exercise.objection(2 / 3) is None
-    assert exercise.objection(3 / 4) == "Not yet. Hint: That is the plain share."
-    assert exercise.objection(7) == "Not yet. Hint: Add the prior."
+    assert objection(exercise, 2 / 3) is None
+    assert objection(exercise, 3 / 4) == "Not yet. Hint: That is the plain share."
+    assert objection(exercise, 7) == "Not yet. Hint: Add the prior."
 
 
 def test_a_choice_names_its_options_when_the_answer_is_none_of_them():
     exercise = Choice("b", options=["a", "b"], hint="Think.", mistakes=[("a", "No.")])
-    assert exercise.objection("B") is None
-    assert "one of 'a', 'b'" in exercise.objection(2)
+    assert objection(exercise, "B") is None
+    assert "one of 'a', 'b'" in objection(exercise, 2)
 
 
 def test_code_is_tried_on_cases_and_mistakes_are_known_by_their_results():
-    assert MEAN.objection(np.mean) is None
-    assert MEAN.objection(lambda values: sorted(values)[len(values) // 2]) == (
+    assert objection(MEAN, np.mean) is None
+    assert objection(MEAN, lambda values: sorted(values)[len(values) // 2]) == (
         "Not yet. Given [1, 2, 6], your code returned 2; expected 3.\nHint: That is the median."
     )
-    assert MEAN.objection(lambda values: sum(values) / len(values[1:])).endswith("One too few.")
-    assert "raised IndexError" in MEAN.objection(lambda values: values[9])
+    assert objection(MEAN, lambda values: sum(values) / len(values[1:])).endswith("One too few.")
+    assert "raised IndexError" in objection(MEAN, lambda values: values[9])
 
 
 def test_code_that_changes_its_arguments_does_not_spoil_the_next_try():
-    assert MEAN.objection(lambda values: values.pop())
-    assert MEAN.objection(np.mean) is None
+    assert objection(MEAN, lambda values: values.pop())
+    assert objection(MEAN, np.mean) is None
 
 
-@pytest.mark.parametrize("answer", [..., max])
-def test_a_check_prints_for_a_student_and_fails_for_a_grader(answer, monkeypatch, capsys):
-    monkeypatch.setattr(exercises, "find_exercise", lambda number: MEAN)
-    check("1.1", answer)
-    assert "Add, then divide." in capsys.readouterr().out
-    monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")
-    with pytest.raises(AssertionError, match="Add, then divide."):
-        check("1.1", answer)
+@pytest.mark.parametrize(
+    ("given", "expected", "words"),
+    [
+        ("0.714", 0.714, "You gave '0.714', which is a single text. The check wants a single number."),
+        ((0, 714), 0.714, "You gave (0, 714), which is a list of 2 numbers. The check wants a single number."),
+        (None, 0.714, "You gave None"),
+        (["1", "2"], [1, 2], "a list of 2 texts. The check wants a list of 2 numbers."),
+        ([0, 5, 1], [0.5, 1], "a list of 3 numbers. The check wants a list of 2 numbers."),
+        ("trust", {"trust", "groups"}, "The check wants a set of texts."),
+    ],
+)
+def test_an_answer_of_the_wrong_form_is_told_so_and_gets_no_hint(given, expected, words):
+    message = objection(Value(expected, hint="Redo the maths."), given)
+    assert words in message
+    assert "Redo" not in message
+
+
+@pytest.mark.parametrize(
+    ("given", "expected"),
+    [(["a"], {"a", "b"}), (set(), {"a"}), (pd.Series({"a": 2}), {"a": 1}), (np.array([2, 1]), (1, 2))],
+)
+def test_a_wrong_answer_in_another_container_gets_the_hint(given, expected):
+    assert objection(Value(expected, hint="Think."), given) == "Not yet. Hint: Think."
+
+
+def unwritten(*arguments):
+    raise NotImplementedError
+
+
+@pytest.mark.parametrize(("number", "blank"), [("2.1", ...), ("2.2", unwritten)])
+def test_a_blank_gets_a_hint_only_on_request(number, blank, capsys):
+    check(number, blank)
+    assert "Hint:" not in capsys.readouterr().out
+    check(number, hint=True)
+    assert capsys.readouterr().out.startswith("Hint: ")
+
+
+@pytest.mark.parametrize(("answer", "verdict"), [(..., False), ("maybe", False), ("a", True), ("c", True)])
+def test_only_one_of_the_options_is_a_try(answer, verdict):
+    assert tried("2.5", answer) is verdict
+
+
+def test_a_check_prints_for_a_student_and_fails_for_a_grader(monkeypatch, capsys):
+    check("2.1", 0.8)
+    assert "the plain share" in capsys.readouterr().out
+    monkeypatch.setenv("NBGRADER_EXECUTION", "validate")
+    with pytest.raises(AssertionError, match="the plain share"):
+        check("2.1", 0.8)
+
+
+def test_a_key_beside_the_notebook_comes_first_and_is_read_anew(tmp_path, monkeypatch, capsys):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "keys").mkdir()
+    for expected in (1, 2):
+        key = f"from tidy_lab.course import Value\nEXERCISES = {{'2.1': Value({expected}, hint='')}}"
+        (tmp_path / "keys/lesson_02.py").write_text(key)
+        check("2.1", expected)
+    check("2.3", 18)
+    assert capsys.readouterr().out.count("Correct") == 3
 
 
 def test_an_unknown_exercise_is_named():

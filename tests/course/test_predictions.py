@@ -7,7 +7,7 @@ import nbformat
 import pytest
 
 from tidy_lab.bundle import NOTEBOOKS
-from tidy_lab.course.exercises import find_exercise
+from tidy_lab.course.checking import find_exercise
 
 
 def predictions():

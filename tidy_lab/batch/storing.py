@@ -10,7 +10,7 @@ from nbformat import NotebookNode
 
 from tidy_lab.batch.execution import execute
 from tidy_lab.batch.parameters import declared_parameters
-from tidy_lab.course.exercises import GRADING_VARIABLE
+from tidy_lab.course.checking import GRADING_VARIABLE
 
 METADATA = {
     "kernelspec": {"display_name": "Python 3", "language": "python", "name": "python3"},

@@ -1,6 +1,5 @@
-"""What notebooks call (`check`, `record`), and the tools that run them and hand them out."""
+"""Exercises that check themselves, and the copies of the course that are handed out."""
 
-from tidy_lab.course.exercises import check
-from tidy_lab.course.recording import record
+import lazy_loader
 
-__all__ = ["check", "record"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

@@ -7,25 +7,42 @@ from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
+from nbformat.v4 import new_markdown_cell
 
 SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION\n(.*?)^ *### END SOLUTION *$", re.DOTALL | re.MULTILINE)
+FIRST_LINE = (
+    "**Nothing here has run yet: choose *Run ▸ Run All Cells* now, and each time you come back.** "
+    "The outputs that you see were saved earlier. Running gives no answer away."
+)
 
 
 def hand_out(source: Path, folder: Path, *, student: bool) -> tuple[list[Path], list[Path]]:
-    """Copy the notebooks that the folder lacks. Returns the files written and those left as they were."""
-    folder.mkdir(parents=True, exist_ok=True)
+    """Copy the notebooks and keys that the folder lacks. Returns the notebooks written, and those left as they were."""
+    paths = sorted(source.glob("*.ipynb"))
+    if not paths:
+        raise ValueError(f"There are no notebooks in {source}.")
     written, kept = [], []
-    for path in sorted(source.glob("*.ipynb")):
+    for path in paths:
         notebook = nbformat.read(path, as_version=4)
-        text = nbformat.writes(student_copy(notebook) if student else notebook)
+        text = nbformat.writes(student_copy(notebook) if student else notebook) + "\n"
         copy = folder / path.name
-        try:
-            with copy.open("x", encoding="utf-8") as file:
-                file.write(text + "\n")
+        if _create(copy, text.encode()):
             written.append(copy)
-        except FileExistsError:
+        else:
             kept.append(copy)
+    for key in source.glob("keys/*.py"):
+        _create(folder / "keys" / key.name, key.read_bytes())
     return written, kept
+
+
+def _create(path: Path, content: bytes) -> bool:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        with path.open("xb") as file:
+            file.write(content)
+    except FileExistsError:
+        return False
+    return True
 
 
 def student_copy(notebook: NotebookNode) -> NotebookNode:
@@ -35,9 +52,14 @@ def student_copy(notebook: NotebookNode) -> NotebookNode:
     for cell, check_cell in zip(cells, cells[1:]):
         if SOLUTION.search(cell.source):
             cell.source = _blanked(cell.source, checked=_names(check_cell.source, ast.Load))
+            cell.outputs = check_cell.outputs = []
     for cell in cells:
-        if "nbgrader" in cell.metadata or "reveal" in cell.metadata.get("tags", []):
-            cell.outputs, cell.execution_count = [], None
+        if "reveal" in cell.metadata.get("tags", []):
+            cell.outputs = []
+        for counted in (cell, *cell.outputs):
+            if "execution_count" in counted:
+                counted.execution_count = None
+    notebook.cells.insert(0, new_markdown_cell(FIRST_LINE, id="run-first"))
     return notebook
 
 

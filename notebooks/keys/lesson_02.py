@@ -1,6 +1,6 @@
 from math import isnan, nan
 
-from tidy_lab.course.exercises import Choice, Code, Value
+from tidy_lab.course import Choice, Code, Value
 
 
 def _gaps(first: list[float], second: list[float]) -> list[float]:

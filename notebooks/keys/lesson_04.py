@@ -1,4 +1,4 @@
-from tidy_lab.course.exercises import Choice, Code, Value
+from tidy_lab.course import Choice, Code, Value
 
 EXERCISES = {
     "4.1": Value(

@@ -1,7 +1,7 @@
 from math import nan
 from statistics import pstdev, pvariance, stdev
 
-from tidy_lab.course.exercises import Choice, Code, Value
+from tidy_lab.course import Choice, Code, Value
 
 EXERCISES = {
     "3.1": Value(

@@ -1,6 +1,6 @@
 from math import nan
 
-from tidy_lab.course.exercises import Choice, Code, Value
+from tidy_lab.course import Choice, Code, Value
 
 EXERCISES = {
     "1.1": Value(

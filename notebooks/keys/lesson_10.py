@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from tidy_lab.course.exercises import Choice, Code, Value
+from tidy_lab.course import Choice, Code, Value
 
 EXERCISES = {
     "10.1": Code(

@@ -1,6 +1,6 @@
 """The key to lesson 6, malicious sources."""
 
-from tidy_lab.course.exercises import Choice, Code, Value
+from tidy_lab.course import Choice, Code, Value
 
 EXERCISES = {
     "6.1": Value(

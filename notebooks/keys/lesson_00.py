@@ -1,4 +1,4 @@
-from tidy_lab.course.exercises import Value
+from tidy_lab.course import Value
 
 EXERCISES = {
     "0.1": Value(

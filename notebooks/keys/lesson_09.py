@@ -1,6 +1,6 @@
 """The key to lesson 9, what replicates."""
 
-from tidy_lab.course.exercises import Choice, Code, Value
+from tidy_lab.course import Choice, Code, Value
 
 EXERCISES = {
     "9.1": Value(

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from tidy_lab.course.exercises import Choice, Code, Value
+from tidy_lab.course import Choice, Code, Value
 from tidy_lab.experiments.replay import replay
 from tidy_lab.framework.arrays import Floats, Ints
 from tidy_lab.framework.fusion import weighted_mean

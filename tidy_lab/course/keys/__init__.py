@@ -1,1 +1,0 @@
-"""The answer keys, one module per lesson. Reading on spoils the exercises."""
