@@ -114,6 +114,27 @@ def test_bad_rows_to_predict(X, message):
         fit_tree(*STEP).predict(X)
 
 
-def test_needs_neither_scikit_learn_nor_pandas():
-    code = "import sys, tidy_lab.framework.model_tree.tree; print({'sklearn', 'pandas'} & set(sys.modules))"
+def test_importing_it_loads_no_heavy_library():
+    code = "import sys, tidy_lab.framework.model_tree.tree; print({'numba', 'sklearn', 'pandas'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+@pytest.mark.parametrize(("unit", "origin"), [(1e-9, 0), (1e-9, 5e-7), (1e-9, 1), (1e-200, 0), (1e50, 0)])
+def test_a_feature_s_unit_does_not_matter(X, unit, origin):
+    y = np.sin(6 * X[:, 0]) + X[:, 1]
+    converted = X * [unit, 1, 1] + [origin, 0, 0]
+    assert_allclose(fit_tree(converted, y).predict(converted), fit_tree(X, y).predict(X), atol=1e-5)
+
+
+@pytest.mark.parametrize("unit", [1e-9, 1e-20, 1e-200, 1e50])
+def test_the_target_s_unit_does_not_matter(X, unit):
+    y = np.sin(6 * X[:, 2]) + X[:, 1]
+    assert_allclose(fit_tree(X, y * unit).predict(X) / unit, fit_tree(X, y).predict(X), atol=1e-6)
+
+
+def test_a_constant_with_rounding_errors_is_no_feature():
+    assert fit_tree(np.repeat([0.3, 0.1 + 0.2], 10)[:, None], np.arange(20)).n_leaves == 1
+
+
+def test_a_fitted_tree_is_plain_arrays(X):
+    assert {type(value) for value in vars(fit_tree(X, X[:, 0])).values()} == {np.ndarray}

@@ -1,1 +1,1 @@
-"""The M5 model tree that learns the similarity metric: `growing`, then `pruning`, put together in `tree`."""
+"""The M5 model tree that learns the similarity metric: `growing`, `pruning` and `predicting`, joined in `tree`."""

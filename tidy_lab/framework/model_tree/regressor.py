@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from functools import wraps
+from inspect import signature
 from typing import Self
 
 import numpy as np
@@ -35,6 +36,14 @@ class M5Regressor(RegressorMixin, BaseEstimator):
         The fitted tree.
     feature_importances_ : array
         Each feature's share of the variance that the tree explains.
+
+    Examples
+    --------
+    >>> model = tl.M5Regressor().fit([[1], [2], [3], [4]], [3, 1, -1, -3])
+    >>> model.predict([[0], [5]]).round(3)
+    array([ 5., -5.])
+    >>> print(model.to_text(["km"]))
+    y = 5 - 2 × km  (n = 4)
     """
 
     def __init__(self, *, max_depth: int | None = None, smoothing: float = 15.0, prune: bool = True) -> None:
@@ -45,11 +54,19 @@ class M5Regressor(RegressorMixin, BaseEstimator):
     @wraps(__init__)  # type: ignore[misc]  # scikit-learn reads the parameters from the signature.
     def __new__(cls, *args: object, **parameters: object) -> Self:
         if parameters and cls is M5Regressor:
-            check_names(cls.__name__, parameters, cls._get_param_names())
+            check_names(cls.__name__, parameters, signature(cls).parameters)
         return super().__new__(cls)
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        """Learn the tree. NaN in X is a missing value, for which the column's mean stands in."""
+        """Learn the tree.
+
+        Parameters
+        ----------
+        X : array-like
+            A row of features for each target, in any units. The column's mean stands in for a NaN.
+        y : array-like
+            The targets.
+        """
         X, y = validate_data(
             self, X, y, skip_check_array=_is_plain(X, 2) and _is_plain(y, 1), y_numeric=True, **_AS_FLOATS
         )
@@ -58,12 +75,26 @@ class M5Regressor(RegressorMixin, BaseEstimator):
         return self
 
     def predict(self, X: ArrayLike) -> Floats:
-        """One prediction per row. The leaves are linear, so it can lie outside the range of the training targets."""
+        """One prediction per row. The leaves are linear, so it can lie outside the range of the training targets.
+
+        Parameters
+        ----------
+        X : array-like
+            Rows with the columns that the tree was fitted on.
+        """
         check_is_fitted(self)
         return self.tree_.predict(validate_data(self, X, skip_check_array=_is_plain(X, 2), reset=False, **_AS_FLOATS))
 
     def to_text(self, feature_names: Iterable[object] | None = None, max_depth: int | None = None) -> str:
-        """The tree as nested rules. The names default to the columns of the DataFrame that it was fitted on."""
+        """The tree as nested rules.
+
+        Parameters
+        ----------
+        feature_names : list of str, optional
+            By default, the columns of the DataFrame that it was fitted on.
+        max_depth : int, optional
+            Subtrees below this many tests are only counted.
+        """
         check_is_fitted(self)
         names = getattr(self, "feature_names_in_", None) if feature_names is None else feature_names
         return self.tree_.to_text(names, max_depth)

@@ -1,7 +1,11 @@
 """Quinlan's M5 model tree, as Weka's M5P builds it: tests at the inner nodes and linear models at the leaves."""
 
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cache
+from importlib import import_module
+from types import ModuleType
 from typing import NamedTuple
 
 import numpy as np
@@ -9,13 +13,11 @@ from numpy.typing import ArrayLike
 
 from tidy_lab.checks import check_choice, check_count, check_number
 from tidy_lab.framework.arrays import Floats, Ints
-from tidy_lab.framework.model_tree.compiling import compiled
-from tidy_lab.framework.model_tree.growing import DEEPEST, LEAF, grow
-from tidy_lab.framework.model_tree.growing import split_gain as split_gain
-from tidy_lab.framework.model_tree.pruning import fit_models, smooth
 
-BLOCK = 64
+BLOCK = 64  # Rows that step down the tree together.
 LARGEST = 1e100  # Squares of larger numbers, multiplied together, would overflow.
+NARROW = 1e-4  # Weka's tolerances are absolute, so a column that spans less than this is fitted in a smaller unit.
+ROUNDING = 1e-14  # A column that varies by less than this share of its size is a constant.
 
 
 class Split(NamedTuple):
@@ -26,9 +28,9 @@ class Split(NamedTuple):
     gain: float
 
 
-@dataclass(frozen=True, slots=True, eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class ModelTree:
-    """A fitted tree, as arrays with one entry per node. Node 0 is the root."""
+    """A fitted tree, as arrays with one entry per node. Node 0 is the root. `fit_tree` makes one."""
 
     feature: Ints
     threshold: Floats  # Infinite at a leaf.
@@ -40,16 +42,19 @@ class ModelTree:
 
     def predict(self, X: ArrayLike) -> Floats:
         """One prediction per row of X, in which NaN is a missing value."""
-        X = np.ascontiguousarray(X, dtype=float)
+        X = np.asarray(X, dtype=float)
         if X.ndim != 2 or X.shape[1] != len(self.means):
             raise ValueError(f"X must be a table with {len(self.means)} columns, but its shape is {X.shape}.")
         if not len(self.means):
             return np.full(len(X), self.models[0, 0])
-        predictions = np.empty(len(X))
-        block, nodes = np.empty((BLOCK, X.shape[1])), np.empty(BLOCK, np.uint32)
-        _predict(X, self.feature, self.threshold, self.left, self.models, self.means, block, nodes, predictions)
-        if not np.isfinite(predictions).all():
+        if not np.abs(X).max(initial=0) <= LARGEST:
             _refuse_huge(X)
+            X = np.where(np.isnan(X), self.means, X)
+        arrays = [
+            np.require(array, requirements="CW") for array in (X, self.feature, self.threshold, self.left, self.models)
+        ]
+        predictions = np.empty(len(X))
+        _stage("predicting").predict(*arrays, np.empty(BLOCK, np.uint32), predictions)
         return predictions
 
     @property
@@ -118,55 +123,127 @@ class ModelTree:
 def fit_tree(
     X: ArrayLike, y: ArrayLike, *, max_depth: int | None = None, smoothing: float = 15.0, prune: bool = True
 ) -> ModelTree:
-    """Grow, prune and smooth a tree that predicts y from the columns of X, in which NaN is a missing value."""
+    """Grow, prune and smooth a tree that predicts y from the columns of X, in which NaN is a missing value.
+
+    Parameters
+    ----------
+    X, y : array-like
+        A row of features for each target.
+    max_depth, smoothing, prune
+        As for `M5Regressor`.
+
+    Examples
+    --------
+    >>> print(tl.framework.fit_tree([[1], [2], [3], [4]], [3, 1, -1, -3]))
+    y = 5 - 2 × x0  (n = 4)
+    """
     if max_depth is not None:
         check_count("max_depth", max_depth, low=0)
     check_number("smoothing", smoothing)
     check_choice("prune", prune, (True, False))
-    table, means = _training_set(X, y)
-    grown = grow(table, DEEPEST if max_depth is None else min(int(max_depth), DEEPEST))
-    models, explained = fit_models(grown, bool(prune))
-    kept, left, smoothed = smooth(grown, models, float(smoothing))
-    feature, explained = grown.feature[kept], np.maximum(explained, 0)
+    table, means, units = _training_set(X, y)
+    grown = _stage("growing").grow(table, max_depth)
+    models, explained = _stage("pruning").fit_models(grown, prune)
+    kept, left, smoothed = _stage("pruning").smooth(grown, models, float(smoothing))
+    is_leaf = left == np.arange(len(left))
+    feature = np.where(is_leaf, 0, grown.feature[kept]).astype(np.uint32)
+    explained = np.maximum(explained, 0)
     return ModelTree(
-        feature=np.maximum(feature, 0).astype(np.uint32),
-        threshold=np.where(feature == LEAF, np.inf, grown.threshold[kept]),
+        feature=feature,
+        threshold=np.where(is_leaf, np.inf, grown.threshold[kept]) * units[feature],
         left=left,
         size=grown.size[kept],
-        models=smoothed,
+        models=smoothed * units[-1] / np.append(units[:-1], 1),
         means=means,
         feature_importances=explained / (explained.sum() or 1),
     )
 
 
+def split_gain(left: ArrayLike, right: ArrayLike) -> float:
+    """The gain of parting these targets: V^(1/5) − Σ (nᵢ/n)·Vᵢ^(1/5), with V the population variance.
+
+    Parameters
+    ----------
+    left, right : array-like
+        The targets on each side.
+
+    Examples
+    --------
+    >>> round(tl.framework.split_gain([0, 2], [10, 12]), 3)  # 26 ** 0.2 - 1
+    0.919
+    """
+    if not (np.size(left) and np.size(right)):
+        raise ValueError("A split needs at least one target on each side.")
+    both = np.append(left, right).astype(float)
+    both -= both[0]
+    part = both[: np.size(left)]
+    return float(_stage("growing").gain(len(part), part.sum(), part @ part, len(both), both.sum(), both @ both))
+
+
 def best_split(X: ArrayLike, y: ArrayLike) -> Split | None:
-    """The split that the tree makes of these rows, or None if it makes them a leaf."""
-    table, _ = _training_set(X, y)
-    root = grow(table, max_depth=1)
-    if root.feature[0] == LEAF:
+    """The split that the tree makes of these rows, or None if it makes them a leaf.
+
+    Parameters
+    ----------
+    X, y : array-like
+        A row of features for each target.
+
+    Examples
+    --------
+    >>> tl.framework.best_split([[1], [2], [4], [8]], [0, 2, 10, 12])
+    Split(feature=0, threshold=3.0, gain=0.918...)
+    """
+    table, _, units = _training_set(X, y)
+    stump = _stage("growing").grow(table, max_depth=1)
+    if len(stump.size) == 1:
         return None
-    return Split(int(root.feature[0]), float(root.threshold[0]), float(root.gain[0]))
+    feature = int(stump.feature[0])
+    left, right = np.split(stump.table[:, -1] * units[-1], [stump.size[1]])
+    return Split(feature, float(stump.threshold[0] * units[feature]), split_gain(left, right))
 
 
-def _training_set(X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats]:
-    """X and y side by side, with each feature's mean in place of its missing values; and those means."""
-    X, y = np.asarray(X, dtype=float), np.asarray(y, dtype=float)
+@cache
+def _stage(name: str) -> ModuleType:
+    """A module of compiled loops, loaded when a tree first needs it."""
+    # Ctrl-C reaches the main thread alone. So it ends the wait, but cannot leave numba half way through its work.
+    loader = ThreadPoolExecutor(1)
+    loading = loader.submit(import_module, f"{__package__}.{name}")
+    loader.shutdown(wait=False)
+    return loading.result()
+
+
+def _training_set(X: ArrayLike, y: ArrayLike) -> tuple[Floats, Floats, Floats]:
+    """X and y side by side, with gaps filled; the features' means, which fill them; and each column's unit."""
+    X = np.asarray(X, dtype=float)
+    y = np.asarray(y, dtype=float)
     if X.ndim != 2 or y.shape != X.shape[:1] or not len(y):
         raise ValueError(f"X must be a table with rows and y one number per row, but they are {X.shape} and {y.shape}.")
     if not np.abs(y).max() <= LARGEST:
         row = np.argmin(np.abs(y) <= LARGEST)
         raise ValueError(f"y must hold numbers within ±{LARGEST:g}, but row {row} is {y[row]}.")
-    table, means = np.empty((len(y), X.shape[1] + 1)), np.empty(X.shape[1])
-    table[:, -1] = y
-    for feature, values in enumerate(map(np.ascontiguousarray, X.T)):
-        if np.abs(values).max() <= LARGEST:
-            table[:, feature], means[feature] = values, values.sum() / len(y)
+    table = np.empty((len(y), X.shape[1] + 1))
+    means, units = np.empty((2, table.shape[1]))
+    for column, values in enumerate(map(np.ascontiguousarray, [*X.T, y])):
+        low = values.min()
+        high = values.max()
+        if -LARGEST <= low <= high <= LARGEST:
+            means[column] = values.sum() / len(y)
         else:
             _refuse_huge(X)
             missing = np.isnan(values)
-            means[feature] = 0 if missing.all() else values[~missing].mean()
-            table[:, feature] = np.where(missing, means[feature], values)
-    return table, means
+            means[column] = 0 if missing.all() else values[~missing].mean()
+            values = np.where(missing, means[column], values)
+            low = values.min()
+            high = values.max()
+        units[column] = _unit(low, high)
+        np.divide(values, units[column], out=table[:, column])
+    return table, means[:-1].copy(), units
+
+
+def _unit(low: float, high: float) -> float:
+    """1 for an ordinary column. For a narrow one, a power of two near its span, as dividing by that rounds nothing."""
+    span = high - low
+    return 2.0 ** np.frexp(span)[1] if ROUNDING * abs(high) < span < NARROW else 1.0
 
 
 def _refuse_huge(X: Floats) -> None:
@@ -175,37 +252,3 @@ def _refuse_huge(X: Floats) -> None:
         raise ValueError(
             f"X must hold NaN or numbers within ±{LARGEST:g}, but row {row}, column {column} is {X[row, column]}."
         )
-
-
-@compiled
-def _predict(
-    X: Floats,
-    feature: Ints,
-    threshold: Floats,
-    left: Ints,
-    models: Floats,
-    means: Floats,
-    block: Floats,
-    nodes: Ints,
-    predictions: Floats,
-) -> None:
-    """A block of rows steps down together, so the processor overlaps their steps and has no branch to guess."""
-    d = len(means)
-    for start in range(0, len(X), BLOCK):
-        rows, results = X[start : start + BLOCK], predictions[start : start + BLOCK]
-        for i in range(len(rows)):
-            nodes[i] = 0
-            for j in range(d):
-                block[i, j] = means[j] if np.isnan(rows[i, j]) else rows[i, j]
-        moved = True
-        while moved:
-            moved = False
-            for i in range(len(rows)):
-                node = nodes[i]
-                nodes[i] = left[node] + (block[i, feature[node]] > threshold[node])
-                moved |= nodes[i] != node
-        for i in range(len(rows)):
-            prediction = models[nodes[i], d]
-            for j in range(d):
-                prediction += models[nodes[i], j] * block[i, j]
-            results[i] = prediction
