@@ -108,7 +108,7 @@ def _margin(own: Floats, other: Floats, batches: np.ndarray, risk: float) -> flo
     influence = own.mean(axis=0) / own.mean() - other.mean(axis=0) / other.mean()
     shares = np.unique(batches, return_counts=True)[1] / rounds
     independent_batches = 1 / (shares @ shares)
-    waves = max(int(min(WAVES_FACTOR * rounds ** (2 / 3), independent_batches - 1)), FEWEST_WAVES)
+    waves = max(int(min(WAVES_FACTOR * rounds ** (2 / 3), independent_batches / 2)), FEWEST_WAVES)
     variance = _long_run_variance(influence, waves) / rounds
     by_seed = np.log(own.mean(axis=1) / other.mean(axis=1))
     if len(by_seed) > 1:
