@@ -22,6 +22,11 @@ def check_positive(name: str, value: Any) -> None:
         raise ValueError(f"{name} must be a number above 0, not {value!r}.")
 
 
+def check_budget(budget: Any) -> None:
+    if not (isinstance(budget, Real) and budget == math.inf):
+        check_positive("budget", budget)
+
+
 def check_count(name: str, value: Any, low: int = 1) -> None:
     if not (isinstance(value, Integral) and _is_number(value) and int(value) >= low):
         raise ValueError(f"{name} must be a whole number of at least {low}, not {value!r}.")

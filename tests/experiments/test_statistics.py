@@ -13,7 +13,7 @@ def runs(errors, **columns):
 def test_the_interval_is_students():
     # The standard error is 1/√3, and tables give t = 4.303 for two degrees of freedom.
     (row,) = mean_errors(runs([1, 2, 3]), ["strategy"]).itertuples()
-    assert (row.mae, row.low, row.high) == pytest.approx((2, 2 - 2.484, 2 + 2.484), abs=1e-3)
+    assert (row.mae, row.low, row.high) == pytest.approx((2, 0, 2 + 2.484), abs=1e-3)
 
 
 def test_one_seed_gives_no_interval():

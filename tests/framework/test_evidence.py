@@ -44,18 +44,17 @@ def test_pair_evidence_equals_a_plain_count(seed):
 
 def test_a_learnt_threshold_is_the_lower_quartile():
     threshold = Threshold()
-    threshold.see_differences(np.array([0.0, 1, 3]))
-    assert threshold.value == 1.5  # of 1, 2, 3
-    threshold.see_errors(np.array([10.0, 10.5]), 10.0)
-    assert threshold.value == 0.5  # of 0, 0.5, 1, 2, 3
+    assert threshold.for_differences(np.array([0.0, 1, 3])) == 1.5  # of 1, 2, 3
+    assert threshold.for_differences(np.array([0.0, 700]), item="another") == 700
+    assert threshold.for_errors(np.array([10.0, 10.5]), 10.0) == 0.5  # of 0, 0.5, 1, 2, 3
 
 
 def test_a_learnt_threshold_stays_close_on_a_long_changing_stream():
     errors = np.random.default_rng(0).exponential(np.linspace(1, 5, 2000)[:, None], (2000, 40))
     threshold = Threshold()
     for row in errors:
-        threshold.see_errors(row, 0.0)
-    assert threshold.value == pytest.approx(np.quantile(errors, 0.25), rel=0.05)
+        value = threshold.for_errors(row, 0.0)
+    assert value == pytest.approx(np.quantile(errors, 0.25), rel=0.05)
 
 
 def test_misfit_counts_contradictions():

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from tidy_lab.framework.fusion import fuse_groups, group_estimates
-from tidy_lab.framework.sampling import affordable, allocate, optimum_weights, sample_groups
+from tidy_lab.framework.sampling import affordable, allocate, optimum_weights, rank_by_quota
 
 RNG = np.random.default_rng(0)
 
@@ -42,7 +42,8 @@ def test_optimum_allocation():
 
 def test_a_sample_fills_each_quota():
     groups = np.array([0, 1, 0, 2, 0, 1])
-    assert sorted(groups[sample_groups(groups, [2, 1, 0], RNG)]) == [0, 0, 1]
+    ranking = rank_by_quota(np.array([3, 4, 2, 5, 1, 0]), groups, np.array([2, 1, 0]), trust=np.array([0.2, 0.9, 1]))
+    assert ranking.tolist() == [5, 4, 2, 3, 1, 0]
 
 
 def test_a_source_that_is_too_dear_is_passed_over():

@@ -1,1 +1,5 @@
-"""Replays, comparisons, sweeps and their statistics."""
+"""Replays, sweeps, statistics and the paper's experiments."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

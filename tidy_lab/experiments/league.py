@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 import pandas as pd
 
-from tidy_lab.experiments.sweep import Strategies, World, compare
+from tidy_lab.experiments.plan import Strategies, World
+from tidy_lab.experiments.sweep import compare
 from tidy_lab.panels.scenario import Scenario
 from tidy_lab.strategies import built_in
 from tidy_lab.strategies.protocol import Strategy

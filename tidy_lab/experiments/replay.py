@@ -7,80 +7,163 @@ import numpy as np
 import pandas as pd
 
 from tidy_lab.checks import check_count
-from tidy_lab.monitor.loop import Loop, Told
-from tidy_lab.monitor.playback import play, rehearse
+from tidy_lab.experiments.metrics import mae
+from tidy_lab.loop.loop import Loop
+from tidy_lab.loop.playback import Turn, play, rehearse, turns
 from tidy_lab.panels.panel import Panel
 from tidy_lab.strategies.protocol import Strategy
+from tidy_lab.summary import summary_html
 
 
 class Run:
-    """What happened in a replay. `strategy` is the copy that played, with all that it has learnt."""
+    """What happened when a strategy played a panel. `replay` makes one.
 
-    def __init__(self, panel: Panel, strategy: Strategy, played: Iterable[Told]):
-        self.panel, self.strategy = panel, strategy
-        estimates, half_widths, self._reports = zip(*((t.context.estimate, t.half_width, t.reports) for t in played))
-        self._estimates, self._half_widths = np.array(estimates), np.array(half_widths)
-        self._errors = np.abs(self._estimates - panel.truths)
-        self._asked = np.concatenate([reports.sources for reports in self._reports])
-        self._positions = np.repeat(np.arange(len(estimates)), [len(reports.sources) for reports in self._reports])
-        self._costs = np.bincount(self._positions, panel.costs[self._asked], minlength=len(estimates))
+    Parameters
+    ----------
+    panel, strategy, budget, warmup, seed
+        As for `replay`.
+    watch : bool
+        False leaves out the intervals and health checks, which is quicker.
+    script : iterable, optional
+        The panel's turns, if several runs share them.
+
+    Attributes
+    ----------
+    strategy : Strategy
+        The copy that played, with all that it has learnt.
+
+    Examples
+    --------
+    >>> run = tl.replay(tl.weather_station(), tl.OBS(), budget=3)
+    >>> list(run.rounds.columns)
+    ['round', 'estimate', 'low', 'high', 'truth', 'error', 'cost']
+    """
+
+    def __init__(
+        self,
+        panel: Panel,
+        strategy: Strategy,
+        budget: float,
+        warmup: int,
+        seed: int,
+        *,
+        watch: bool = True,
+        script: Iterable[Turn] | None = None,
+    ):
+        self._loop = Loop(strategy, budget, seed, watch)
+        self.panel = panel
+        self.strategy = self._loop.strategy
+        rehearsed = rehearse(panel, strategy, budget, seed, warmup) if watch and warmup else []
+        played = [(told.estimate, told.reports) for told in play(script or turns(panel), self._loop, warmup, rehearsed)]
+        estimates, reports = zip(*played)
+        self._asked = np.concatenate([answers.sources for answers in reports])
+        self._values = np.concatenate([answers.values for answers in reports])
+        self._question_of = np.repeat(np.arange(len(reports)), [len(answers) for answers in reports])
+        estimate, low, high = np.array(list(zip(*estimates)))
+        self._columns = {
+            "estimate": estimate,
+            "low": low,
+            "high": high,
+            "truth": panel.truths,
+            "error": abs(estimate - panel.truths),
+            "cost": np.bincount(self._question_of, panel.costs[self._asked], minlength=len(reports)),
+        }
 
     @cached_property
     def rounds(self) -> pd.DataFrame:
-        """One row per round: the estimate, its 90% interval, the truth, the absolute error and the money spent."""
-        return pd.DataFrame(
-            {
-                "round": self.panel.rounds,
-                "estimate": self._estimates,
-                "low": self._estimates - self._half_widths,
-                "high": self._estimates + self._half_widths,
-                "truth": self.panel.truths,
-                "error": self._errors,
-                "cost": self._costs,
-            }
-        )
+        """One row per question: the estimate, its 90% interval, the truth, the absolute error and the money spent."""
+        return pd.DataFrame(dict(self.panel.questions.items()) | self._columns)
 
     @cached_property
     def queries(self) -> pd.DataFrame:
         """One row per report that was paid for."""
-        values = np.concatenate([reports.values for reports in self._reports])
-        return pd.DataFrame(
-            {"round": self.panel.rounds[self._positions], "source": self.panel.ids[self._asked], "value": values}
-        )
+        questions = self.panel.questions.take(self._question_of).reset_index(drop=True)
+        return questions.assign(source=self.panel.ids[self._asked], value=self._values)
 
     def mae(self, skip: int = 0) -> float:
-        """The mean absolute error after the first `skip` rounds, over those with an estimate and a truth."""
+        """Definition 13: the mean absolute error, over the questions with an estimate and a truth.
+
+        Parameters
+        ----------
+        skip : int
+            The first rounds, which are not scored.
+        """
         return self.score(skip)["mae"]
 
     def score(self, skip: int = 0) -> dict[str, float]:
-        """After the first `skip` rounds: the error, the cost per round, the rounds scored and those unanswered."""
-        check_skip(skip, len(self._errors))
-        errors = self._errors[skip:][np.isfinite(self._errors[skip:])]
+        """`mae`, the mean `cost` of a question, and how many were scored (`n_scored`) and unanswered (`n_missing`).
+
+        Parameters
+        ----------
+        skip : int
+            The first rounds, which are not scored.
+        """
+        check_skip(skip, len(self.panel.rounds))
+        scored = {name: column[self.panel.round_of >= skip] for name, column in self._columns.items()}
         return {
-            "mae": float(errors.mean()) if len(errors) else np.nan,
-            "cost": float(self._costs[skip:].mean()),
-            "n_scored": len(errors),
-            "n_missing": int(np.isnan(self._estimates[skip:]).sum()),
+            "mae": mae(scored),
+            "cost": float(scored["cost"].mean()),
+            "n_scored": int(np.isfinite(scored["error"]).sum()),
+            "n_missing": int(np.isnan(scored["estimate"]).sum()),
         }
 
     def __repr__(self) -> str:
         score = self.score()
         return (
-            f"Run({self.strategy!r}: mean absolute error {score['mae']:.4g} over {score['n_scored']} rounds; "
+            f"Run({self.strategy!r}: mean absolute error {score['mae']:.4g} over {score['n_scored']} {self._unit}s; "
             f"{score['n_missing']} without an estimate)"
         )
 
+    def _repr_html_(self) -> str:
+        score = self.score()
+        asked = self.queries["source"].value_counts()
+        facts = {
+            "mean absolute error": f"{score['mae']:.4g}, over {score['n_scored']:,} {self._unit}s",
+            f"{self._unit}s without an estimate": f"{score['n_missing']:,}",
+            f"mean cost of a {self._unit}": f"{score['cost']:.4g}, with a budget of {self._loop.budget:g}",
+            "asked most": ", ".join(asked.head().index) or "nobody",
+        }
+        return summary_html(f"Run of {self.strategy!r}", facts)
+
+    @property
+    def _unit(self) -> str:
+        return "question" if len(self.panel.items) else "round"
+
 
 def replay(panel: Panel, strategy: Strategy, budget: float = 5, warmup: int = 0, seed: int = 0) -> Run:
-    """Play a panel round by round, showing the strategy only what it pays for. In the warm-up, everyone is asked."""
+    """Play a panel question by question, showing the strategy only what it pays for.
+
+    The sources available for a question are those with a report on it, unless their `left` round has come.
+
+    Parameters
+    ----------
+    panel : Panel
+        From `simulate`, `read_panel` or `load_dataset`.
+    strategy : Strategy
+        It is copied, so it learns nothing itself.
+    budget : float
+        The most that one question may cost. `math.inf` asks everyone.
+    warmup : int
+        The first rounds, in which everyone is asked whatever the budget.
+    seed : int
+        It decides all that is random.
+
+    Returns
+    -------
+    Run
+
+    Examples
+    --------
+    >>> tl.replay(tl.weather_station(), tl.OBS(), budget=3, warmup=30).score(skip=30)["cost"]
+    3.0
+    """
     if not isinstance(panel, Panel):
         raise TypeError(f"replay needs a Panel, from tl.simulate or tl.read_panel, not a {type(panel).__name__}.")
     check_count("warmup", warmup, low=0)
-    loop = Loop(strategy, budget, seed)
-    return Run(panel, loop.strategy, play(panel, loop, warmup, rehearse(panel, strategy, budget, seed, warmup)))
+    return Run(panel, strategy, budget, warmup, seed)
 
 
-def check_skip(skip: int, n_rounds: int) -> None:
-    check_count("skip", skip, low=0)
+def check_skip(skip: int, n_rounds: int, name: str = "skip") -> None:
+    check_count(name, skip, low=0)
     if skip >= n_rounds:
-        raise ValueError(f"skip must be below the number of rounds, {n_rounds}, not {skip}.")
+        raise ValueError(f"{name} must be below the number of rounds, {n_rounds}, not {skip}, or nothing is scored.")

@@ -1,38 +1,22 @@
-"""Many runs: strategies × budgets × seeds × a grid of parameters."""
+"""Many runs, as one table."""
 
 import sys
-from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
-from itertools import product
-from numbers import Integral
+import warnings
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 import pandas as pd
-from joblib import Parallel, delayed, effective_n_jobs
 from tqdm.auto import tqdm
 
-from tidy_lab.checks import check_count, check_names, check_positive
-from tidy_lab.experiments.replay import Run, check_skip
-from tidy_lab.monitor.loop import Loop, check_strategy
-from tidy_lab.monitor.playback import play, turns
-from tidy_lab.panels.panel import Panel
-from tidy_lab.panels.scenario import Scenario
-from tidy_lab.panels.simulation import simulate
-from tidy_lab.strategies.protocol import Strategy
-
-World = Panel | Scenario
-Strategies = Sequence[Strategy] | Mapping[str, Strategy]
-_MOST_REPORTS_SCRIPTED = 1_000_000
+from tidy_lab.experiments.plan import Strategies, Sweep, World
 
 
-@dataclass(frozen=True)
-class _Trial:
-    """One run in a world, and the rows that it fills: a strategy that ignores a parameter is run only once."""
+class Interrupted(KeyboardInterrupt):
+    """Ctrl-C, with the rows that were finished by then as `results`."""
 
-    strategy: Strategy
-    budget: float
-    rows: list[int]
+    def __init__(self, results: pd.DataFrame):
+        super().__init__(f"{len(results)} runs had finished. To have them: import sys; runs = sys.last_value.results")
+        self.results = results
 
 
 def compare(
@@ -42,14 +26,53 @@ def compare(
     budgets: float | Iterable[float],
     seeds: int | Iterable[int] = 10,
     warmup: int = 0,
-    skip: int = 0,
+    skip: int | None = None,
+    metrics: Any = "mae",
     n_jobs: int | None = 1,
     progress: Any = True,
 ) -> pd.DataFrame:
-    """One row per strategy, budget and seed. All strategies face the same worlds. See `sweep`."""
-    return sweep(
-        world, strategies, {}, budgets=budgets, seeds=seeds, warmup=warmup, skip=skip, n_jobs=n_jobs, progress=progress
-    )
+    """Play each strategy at each budget with each seed. All of them face the same panels.
+
+    Parameters
+    ----------
+    world : Panel or Scenario
+        Each seed draws its own panel from a scenario.
+    strategies : list or dict of Strategy
+        A dict gives the labels.
+    budgets : float or list of float
+        The most that one question may cost. `math.inf` asks everyone.
+    seeds : int or list of int
+        A count, from 0, or the seeds themselves.
+    warmup : int
+        The first rounds, in which everyone is asked.
+    skip : int, optional
+        The first rounds, which are not scored. By default, the warm-up.
+    metrics : str, callable, or a list or dict of them
+        "mae", "rmse", "error_rate", "coverage", "width", or a function of a run's `rounds` after those skipped.
+    n_jobs : int
+        The number of workers; -1 is one per core. The results are the same for any number.
+    progress : bool or callable
+        True for a bar, False for none, or a function of the runs done and the runs in all.
+
+    Returns
+    -------
+    DataFrame
+        One row per run: `strategy`, `budget`, `seed`, the metrics, and the columns of `Run.score`. A run in which the
+        strategy fails gives a warning, and its row has no scores and says why under `failure`.
+
+    Raises
+    ------
+    KeyboardInterrupt
+        On Ctrl-C, with the finished rows as its attribute `results`.
+
+    Examples
+    --------
+    >>> runs = tl.compare(tl.weather_station(), [tl.OBS(), tl.RBS()], budgets=3, seeds=2, metrics=["mae", "coverage"])
+    >>> runs.groupby("strategy")["mae"].mean().idxmin()
+    'OBS'
+    """
+    plan = Sweep(world, strategies, {}, budgets=budgets, seeds=seeds, warmup=warmup, skip=skip, metrics=metrics)
+    return carry_out(plan, n_jobs, progress)
 
 
 def sweep(
@@ -60,109 +83,60 @@ def sweep(
     budgets: float | Iterable[float],
     seeds: int | Iterable[int] = 10,
     warmup: int = 0,
-    skip: int = 0,
+    skip: int | None = None,
+    metrics: Any = "mae",
     n_jobs: int | None = 1,
     progress: Any = True,
 ) -> pd.DataFrame:
     """`compare` at every point of a grid of scenario and strategy parameters.
 
-    The columns are `strategy`, `budget`, `seed`, the grid's keys, and those of `Run.score(skip)`.
-    `progress` is True for a bar, False for none, or a function of the runs done and the runs in all.
+    Parameters
+    ----------
+    world, strategies, budgets, seeds, warmup, skip, metrics, n_jobs, progress
+        As for `compare`.
+    grid : dict
+        A list of values for each parameter. A strategy without that parameter gets the same row at each value.
+
+    Returns
+    -------
+    DataFrame
+        The rows of `compare`, with a column for each of the grid's keys.
+
+    Examples
+    --------
+    >>> runs = tl.sweep(tl.Scenario.malicious(0.5), [tl.RBS()], {"share": [0.0, 0.5]}, budgets=5, seeds=2)
+    >>> runs.groupby("share")["mae"].mean().round(1).tolist()
+    [0.1, 0.5]
     """
-    labelled = label_strategies(strategies)
-    budgets, seeds = _listed("budgets", budgets), _seeds(seeds)
-    for budget in budgets:
-        check_positive("budget", budget)
-    check_count("warmup", warmup, low=0)
-    if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
-        raise ValueError(f"n_jobs must be a number of workers, or -1 for one per core, not {n_jobs!r}.")
-    rows, plan = _plan(world, labelled, _grid_points(world, labelled, grid), budgets, seeds)
-    for variant, _ in plan:
-        check_skip(skip, variant.rounds if isinstance(variant, Scenario) else len(variant.rounds))
+    plan = Sweep(world, strategies, grid, budgets=budgets, seeds=seeds, warmup=warmup, skip=skip, metrics=metrics)
+    return carry_out(plan, n_jobs, progress)
 
-    # A task shares one simulated panel among its trials; it is split only to keep every worker busy.
-    pieces = -(-4 * effective_n_jobs(n_jobs) // len(plan))
-    tasks = [(*key, list(trials.values())[piece::pieces]) for key, trials in plan.items() for piece in range(pieces)]
-    jobs = (delayed(_run_trials)(*task, warmup, skip) for task in tasks if task[2])
-    done, show_bar = 0, progress is True
-    with tqdm(total=len(rows), unit="run", delay=1, leave=False, disable=not show_bar, file=sys.stderr) as bar:
-        for scores in Parallel(n_jobs=n_jobs, return_as="generator")(jobs):
-            for row, score in scores:
-                rows[row] |= score
-            done += len(scores)
-            bar.update(len(scores))
+
+def carry_out(plan: Sweep, n_jobs: int | None = 1, progress: Any = True) -> pd.DataFrame:
+    """Run a plan to its end, and tell of the runs that failed."""
+    bar = tqdm(total=len(plan), unit="run", delay=1, leave=False, disable=progress is not True, file=sys.stderr)
+    try:
+        for done, _ in enumerate(plan.runs(n_jobs), start=1):
+            bar.update()
             if callable(progress):
-                progress(done, len(rows))
-    return pd.DataFrame(rows)
+                progress(done, len(plan))
+    except KeyboardInterrupt:
+        raise Interrupted(plan.table()) from None
+    finally:
+        bar.close()
+    results = plan.table()
+    if "failure" in results:
+        _tell_of_failures(results)
+    return results
 
 
-def label_strategies(strategies: Strategies) -> dict[str, Strategy]:
-    """Strategies by label: the class's name, with its parameters where two share a class."""
-    listed = list(strategies.values()) if isinstance(strategies, Mapping) else _listed("strategies", strategies)
-    for strategy in _listed("strategies", listed):
-        check_strategy(strategy)
-    if isinstance(strategies, Mapping):
-        return dict(strategies)
-    counts = Counter(type(strategy).__name__ for strategy in listed)
-    labels = [type(s).__name__ if counts[type(s).__name__] == 1 else repr(s).removesuffix("()") for s in listed]
-    if len(set(labels)) < len(labels):
-        raise ValueError(f"Two strategies would share a label in {labels}. Give them as a dict, by label.")
-    return dict(zip(labels, listed))
-
-
-def _grid_points(world: World, strategies: dict[str, Strategy], grid: Mapping[str, Any]) -> list[dict[str, Any]]:
-    if not isinstance(world, Panel | Scenario):
-        raise TypeError(f"world must be a Panel or a Scenario, not a {type(world).__name__}.")
-    allowed = [name for strategy in strategies.values() for name in strategy.parameter_names()]
-    allowed += Scenario.parameter_names() if isinstance(world, Scenario) else []
-    check_names("This sweep", grid, dict.fromkeys(allowed), ValueError)
-    return [dict(zip(grid, values)) for values in product(*(_listed(name, grid[name]) for name in grid))]
-
-
-def _plan(
-    world: World, strategies: dict[str, Strategy], points: list[dict[str, Any]], budgets: list[float], seeds: list[int]
-) -> tuple[list[dict[str, Any]], dict[tuple[World, int], dict[Any, _Trial]]]:
-    """The rows of the result, and the trials to run in each world with each seed."""
-    rows: list[dict[str, Any]] = []
-    plan: dict[tuple[World, int], dict[Any, _Trial]] = {}
-    for point, (label, strategy) in product(points, strategies.items()):
-        variant = world.with_parameters(**_own(world, point)) if isinstance(world, Scenario) else world
-        changes = _own(strategy, point)
-        strategy = strategy.with_parameters(**changes) if changes else strategy
-        for budget, seed in product(budgets, seeds):
-            trials = plan.setdefault((variant, seed), {})
-            trials.setdefault((label, repr(changes), budget), _Trial(strategy, budget, [])).rows.append(len(rows))
-            rows.append({"strategy": label, "budget": budget, "seed": seed, **point})
-    return rows, plan
-
-
-def _run_trials(world: World, seed: int, trials: list[_Trial], warmup: int, skip: int) -> list[tuple[int, dict]]:
-    panel = simulate(world, seed) if isinstance(world, Scenario) else world
-    script = list(turns(panel)) if len(panel.values) <= _MOST_REPORTS_SCRIPTED else None
-    scores = []
-    for trial in trials:
-        loop = Loop(trial.strategy, trial.budget, seed)
-        score = Run(panel, loop.strategy, play(panel, loop, warmup, script=script)).score(skip)
-        scores += [(row, score) for row in trial.rows]
-    return scores
-
-
-def _own(owner: Scenario | Strategy, point: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in point.items() if name in owner.parameter_names()}
-
-
-def _seeds(seeds: Any) -> list[int]:
-    if not isinstance(seeds, Iterable):
-        check_count("seeds", seeds)
-        return list(range(seeds))
-    listed = _listed("seeds", seeds)
-    for seed in listed:
-        check_count("seed", seed, low=0)
-    return listed
-
-
-def _listed(name: str, values: Any) -> list[Any]:
-    listed = list(values) if isinstance(values, Iterable) and not isinstance(values, str) else [values]
-    if not listed:
-        raise ValueError(f"{name} needs at least one value.")
-    return listed
+def _tell_of_failures(results: pd.DataFrame) -> None:
+    failed = results.dropna(subset="failure")
+    for label, runs in failed.groupby("strategy", sort=False):
+        first = runs.iloc[0]
+        message = (
+            f"{label} failed in {len(runs)} run(s), first at budget {first['budget']:g} with seed {first['seed']}."
+        )
+        if len(failed) == len(results):
+            raise ValueError(f"{message} {first['failure']}")
+        warnings.warn(f"{message} The other runs are kept. {first['failure']}", RuntimeWarning, stacklevel=4)

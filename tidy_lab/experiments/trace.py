@@ -27,7 +27,8 @@ class _TracedDBS(DBS):
         self.rounds: list[TracedRound] = []
 
     def end_round(self, context: Context, reports: Reports) -> None:
-        model, available = self.model(context.query), context.available
+        model = self.model(context.query)
+        available = context.available
         columns = {
             "group": model.groups[available],
             "trust": model.records.trust[available],
@@ -39,7 +40,25 @@ class _TracedDBS(DBS):
 
 
 def trace(panel: Panel, strategy: DBS, budget: float = 5, warmup: int = 0, seed: int = 0) -> list[TracedRound]:
-    """One entry for each round of `replay` with the same arguments."""
+    """Replay DBS, and keep what it believed at each step.
+
+    Parameters
+    ----------
+    panel, strategy, budget, warmup, seed
+        As for `replay`. The strategy must be a `DBS`.
+
+    Returns
+    -------
+    list
+        For each question: `sources`, with each one's `group`, `trust` and `report`; `group_trust`; the diversity
+        `structure`; and the `estimate`.
+
+    Examples
+    --------
+    >>> first = tl.trace(tl.weather_station(hours=3), tl.DBS())[0]
+    >>> first.group_trust
+    array([0.5])
+    """
     if type(strategy) is not DBS:
         raise TypeError(f"Only tl.DBS(...) can be traced, not {strategy!r}.")
     played = replay(panel, _TracedDBS(**strategy.parameters()), budget, warmup, seed).strategy

@@ -1,1 +1,5 @@
-"""The parts of the paper, as plain functions on arrays."""
+"""The parts of the paper, as the plain NumPy functions that the strategies call."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

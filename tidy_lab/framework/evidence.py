@@ -3,90 +3,182 @@
 from typing import Any
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
-from tidy_lab.framework.arrays import Bools, Floats, Ints, grown
+from tidy_lab.framework.arrays import Floats, Ints
+
+FLAT_PRIOR = 0.5
+PRIOR_WEIGHT = 2  # a Beta(1, 1) prior counts as two experiences
+# In floating point |4.6 − 4.7| exceeds 0.1, so a comparison allows for rounding in the threshold and in the values.
+THRESHOLD_SLACK = 1 + 1e-7
+VALUE_ROUNDING = 8e-15
 
 
-@njit(cache=True)
-def within(first: Any, second: Any, threshold: float) -> Any:
-    """|first − second| ≤ threshold, allowing for rounding: in floating point, |4.6 − 4.7| exceeds 0.1."""
-    return np.abs(first - second) <= threshold * (1 + 1e-7) + 4e-15 * (np.abs(first) + np.abs(second))
+def within(first: Any, second: Any, threshold: Any) -> Any:
+    """|first − second| ≤ threshold, allowing for rounding."""
+    return abs(first - second) <= threshold * THRESHOLD_SLACK + VALUE_ROUNDING * abs(second)
 
 
-def report_agreement(first: ArrayLike, second: ArrayLike, threshold: float) -> Floats:
-    """Equation 1, round by round: 1 where two reports agree, 0 where they do not, NaN where either is missing."""
-    first, second = np.atleast_1d(np.asarray(first, dtype=float), np.asarray(second, dtype=float))
-    return np.where(np.isnan(first - second), np.nan, within(first, second, threshold))
+def report_agreement(first: ArrayLike, second: ArrayLike, threshold: ArrayLike) -> Floats:
+    """Equation 1: two reports agree when they differ by no more than a threshold.
+
+    Parameters
+    ----------
+    first, second : array_like
+        Two sources' reports, round by round. NaN is a missing report.
+    threshold : float or array_like
+        The paper's δ_agr.
+
+    Returns
+    -------
+    ndarray
+        1 where they agree, 0 where they do not, and NaN where either is missing.
+
+    Examples
+    --------
+    >>> tl.framework.report_agreement([4.6, 0.9, np.nan], [4.7, 3.0, 0.7], threshold=0.1)
+    array([ 1.,  0., nan])
+    """
+    first = np.array(first, dtype=float, copy=None, ndmin=1)
+    second = np.asarray(second, dtype=float)
+    agree = within(first, second, threshold).astype(float)
+    agree[np.isnan(first + second)] = np.nan
+    return agree
 
 
 def report_assessment(reports: ArrayLike, truths: ArrayLike, threshold: float) -> Floats:
-    """Equation 2: a report is reliable when it agrees with the truth."""
+    """Equation 2: a report is reliable when it agrees with the truth.
+
+    Parameters
+    ----------
+    reports, truths : array_like
+        Reports, and the truth for each. NaN is missing.
+    threshold : float
+        The paper's δ_tru.
+
+    Returns
+    -------
+    ndarray
+        1 for a reliable report, 0 for an unreliable one, and NaN where either value is missing.
+
+    Examples
+    --------
+    >>> tl.framework.report_assessment([20.1, 23.0], [20.0, 20.0], threshold=0.1)
+    array([1., 0.])
+    """
     return report_agreement(reports, truths, threshold)
 
 
-def count_evidence(outcomes: ArrayLike) -> tuple[int, int]:
-    """The numbers r and s of positive and negative experiences."""
+def count_evidence(outcomes: ArrayLike) -> tuple[Any, Any]:
+    """The numbers r and s of positive and negative experiences.
+
+    Parameters
+    ----------
+    outcomes : array_like
+        The results of Equation 1 or 2, round by round. A table has a row per round, and gives counts per column.
+
+    Examples
+    --------
+    >>> r, s = tl.framework.count_evidence([1, 0, np.nan, 1])
+    >>> print(r, s)
+    2 1
+    """
     outcomes = np.asarray(outcomes)
-    return int(np.sum(outcomes == 1)), int(np.sum(outcomes == 0))
+    positive = (outcomes == 1).sum(axis=0)
+    negative = (outcomes == 0).sum(axis=0)
+    return positive, negative
 
 
-def beta_mean(positive: Any, negative: Any, prior: Any = 0.5) -> Any:
-    """Equations 3 and 4: the mean of a Beta opinion whose prior has this mean and weighs as much as two experiences."""
-    return (positive + 2 * prior) / (positive + negative + 2)
+def beta_mean(positive: Any, negative: Any, prior: Any = FLAT_PRIOR) -> Any:
+    """Equations 3 and 4: the mean of a Beta opinion, which is (r + 1) / (r + s + 2) with the flat prior.
+
+    Parameters
+    ----------
+    positive, negative : number or ndarray
+        The counts r and s.
+    prior : float or ndarray
+        The opinion before any evidence. It weighs as much as two experiences.
+
+    Examples
+    --------
+    >>> tl.framework.beta_mean(2, 1)
+    0.6
+    """
+    return (positive + PRIOR_WEIGHT * prior) / (positive + negative + PRIOR_WEIGHT)
 
 
 def source_agreement(first: ArrayLike, second: ArrayLike, threshold: float) -> float:
-    """Equation 3: σ, from two histories of reports."""
-    return beta_mean(*count_evidence(report_agreement(first, second, threshold)))
+    """The agreement σ of two whole histories: Equation 1, counted, and put through Equation 3.
+
+    DBS takes the same three steps, but keeps the counts between rounds.
+
+    Parameters
+    ----------
+    first, second : array_like
+        Two sources' reports, round by round. NaN is a missing report.
+    threshold : float
+        The paper's δ_agr.
+
+    Examples
+    --------
+    >>> tl.framework.source_agreement([-0.9, 0.9, np.nan, 4.6], [-1.0, 3.0, 0.7, 4.7], threshold=0.1)
+    0.6
+    """
+    positive, negative = count_evidence(report_agreement(first, second, threshold))
+    return float(beta_mean(positive, negative))
 
 
-def source_trust(reports: ArrayLike, truths: ArrayLike, threshold: float, prior: float = 0.5) -> float:
-    """Equation 4: τ, from a history of reports and the truths."""
-    return beta_mean(*count_evidence(report_assessment(reports, truths, threshold)), prior)
+def source_trust(reports: ArrayLike, truths: ArrayLike, threshold: float, prior: float = FLAT_PRIOR) -> float:
+    """The trust τ of a whole history: Equation 2, counted, and put through Equation 4.
+
+    DBS and OBS take the same three steps, but keep the counts between rounds.
+
+    Parameters
+    ----------
+    reports, truths : array_like
+        One source's reports and the truths, round by round. NaN is missing.
+    threshold : float
+        The paper's δ_tru.
+    prior : float
+        The trust before any evidence.
+
+    Examples
+    --------
+    >>> tl.framework.source_trust([1, 2, 3], [1, 2, 4], threshold=0.1)
+    0.6
+    """
+    positive, negative = count_evidence(report_assessment(reports, truths, threshold))
+    return float(beta_mean(positive, negative, prior))
 
 
-@njit(cache=True)
-def group_means(values: Floats, groups: Ints, fallback: Floats) -> Floats:
+def group_trust(trust: ArrayLike, groups: ArrayLike, fallback: Floats | None = None) -> Floats:
+    """Equation 5: a group's trust is the mean of its members'.
+
+    Parameters
+    ----------
+    trust : array_like
+        Each source's trust.
+    groups : array_like of int
+        Each source's group, numbered from 0.
+    fallback : ndarray, optional
+        For each group, the trust that it has if none of these sources belongs to it. By default, NaN.
+
+    Examples
+    --------
+    >>> tl.framework.group_trust([0.2, 0.9, 0.4], groups=[0, 1, 0])
+    array([0.3, 0.9])
+    """
+    groups = np.asarray(groups, dtype=np.int64)
+    if fallback is None:
+        fallback = np.full(groups.max() + 1, np.nan)
+    return group_means(trust, groups, fallback)
+
+
+def group_means(values: Any, groups: Ints, fallback: Floats) -> Floats:
     """The mean value in each group, or the group's fallback where it has no member."""
-    totals, sizes = np.zeros(len(fallback)), np.zeros(len(fallback))
-    for member in range(len(groups)):
-        totals[groups[member]] += values[member]
-        sizes[groups[member]] += 1
-    for group in range(len(fallback)):
-        totals[group] = totals[group] / sizes[group] if sizes[group] else fallback[group]
-    return totals
-
-
-def group_trust(trust: ArrayLike, groups: ArrayLike) -> Floats:
-    """Equation 5: each group's trust is the mean of its members'. Groups are numbered from 0."""
-    trust, groups = np.asarray(trust, dtype=float), np.asarray(groups, dtype=np.int64)
-    if trust.shape != groups.shape or groups.min() < 0:
-        raise ValueError("Give one group number, from 0, for each trust score.")
-    return group_means(trust, groups, np.full(groups.max() + 1, np.nan))
-
-
-class BetaRecords:
-    """Each source's positive and negative experiences, and the trust that follows from them."""
-
-    def __init__(self) -> None:
-        self.positive, self.negative = np.zeros(0), np.zeros(0)
-        self.prior, self.trust = np.zeros(0), np.zeros(0)
-
-    def make_room(self, n_sources: int) -> None:
-        if n_sources > len(self.trust):
-            self.positive, self.negative = grown(self.positive, n_sources), grown(self.negative, n_sources)
-            self.prior, self.trust = grown(self.prior, n_sources, 0.5), grown(self.trust, n_sources, 0.5)
-
-    def add(self, sources: Ints, outcomes: Bools) -> None:
-        self.positive[sources] += outcomes
-        self.negative[sources] += ~outcomes
-        self.trust[sources] = beta_mean(self.positive[sources], self.negative[sources], self.prior[sources])
-
-    def has_record(self, sources: Ints) -> Bools:
-        return self.positive[sources] + self.negative[sources] > 0
-
-    def presume(self, strangers: Ints, trust: Floats) -> None:
-        """Set the prior of sources that have no record yet."""
-        self.prior[strangers] = self.trust[strangers] = trust
+    try:
+        totals = np.bincount(groups, values, minlength=len(fallback))
+        sizes = np.bincount(groups, minlength=len(fallback))
+        return np.divide(totals, sizes, out=fallback.copy(), where=sizes > 0)
+    except ValueError:
+        raise ValueError(f"Give one group number, from 0 to {len(fallback) - 1}, for each value.") from None

@@ -11,7 +11,23 @@ from tidy_lab.framework.arrays import Bools, Floats
 
 @dataclass(frozen=True, slots=True)
 class Features:
-    """One row per source. A category is stored as a code, of which only equality matters; missing is NaN."""
+    """Definition 5: what can be seen of each source without asking it. Index it by source numbers.
+
+    Parameters
+    ----------
+    values : ndarray
+        A row per source. A category is stored as a code, of which only equality matters. Missing is NaN.
+    categorical : ndarray of bool
+        Which columns are categories.
+    names : tuple of str
+        The columns' names.
+
+    Examples
+    --------
+    >>> tl.framework.Features.from_table(pd.DataFrame({"owner": ["farm", "club"], "battery": [80, 12]})).values
+    array([[ 0., 80.],
+           [ 1., 12.]])
+    """
 
     values: Floats
     categorical: Bools
@@ -25,7 +41,13 @@ class Features:
 
     @classmethod
     def from_table(cls, table: pd.DataFrame) -> "Features":
-        """Numeric columns are numbers, and all others are categories."""
+        """Features from a table.
+
+        Parameters
+        ----------
+        table : DataFrame
+            A row per source. Numeric columns are numbers, and all others are categories.
+        """
         categorical = np.array([dtype.kind not in "iuf" for dtype in table.dtypes], dtype=bool)
         values = np.empty(table.shape)
         for index, (_, column) in enumerate(table.items()):

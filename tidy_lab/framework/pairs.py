@@ -1,16 +1,18 @@
-"""Equation 1 for a whole population: evidence of agreement, kept only for pairs that reported together."""
+"""Equations 1 and 3 for a whole population. Evidence is kept only for pairs that reported together."""
 
+from collections import defaultdict
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
 from tidy_lab.framework.arrays import Floats, Ints
-from tidy_lab.framework.evidence import beta_mean, within
+from tidy_lab.framework.evidence import beta_mean, count_evidence, report_agreement
+
+SOURCE_BITS = 32  # a pair's key holds both source numbers
 
 
 class Pairs(NamedTuple):
-    """One entry per pair of sources with evidence; `first` is the lower number."""
+    """One entry per pair of sources; `first` is the lower number."""
 
     first: Ints
     second: Ints
@@ -27,75 +29,55 @@ class PairEvidence:
     """Notes each round as it comes, and counts agreements only when they are asked for."""
 
     def __init__(self) -> None:
-        self._pairs = Pairs(*np.empty((4, 0), dtype=np.int64))
-        self._rounds: list[tuple[Ints, Floats, float]] = []
+        self._pairs = Pairs(*np.empty((len(Pairs._fields), 0), dtype=np.int64))
+        self._uncounted: list[tuple[Ints, Floats, float]] = []
 
     def add(self, sources: Ints, values: Floats, threshold: float) -> None:
-        """Note one round's reports."""
-        self._rounds.append((sources, values, threshold))
+        """Note one round's reports. The sources ascend."""
+        if len(sources) > 1:
+            self._uncounted.append((sources, values, threshold))
 
     def among(self, present: Ints) -> Pairs:
-        """The evidence for pairs of these sources, given in ascending order. That of all others is dropped."""
-        if not (self._rounds and len(present)):
-            first, second = (_position(present, members) for members in self._pairs[:2])
-            return Pairs(*(column[(first >= 0) & (second >= 0)] for column in self._pairs))
-        sources, values, thresholds = zip(*self._rounds)
-        rounds = np.repeat(np.arange(len(sources)), [len(members) for members in sources])
-        members = _position(present, np.concatenate(sources))
-        order = np.argsort(rounds * (len(present) + 1) + members, kind="stable")
-        order = order[members[order] >= 0]
-        first, second, agreed, disagreed = _count(
-            members[order],
-            np.concatenate(values)[order],
-            rounds[order],
-            np.array(thresholds, dtype=float),
-            np.argsort(members[order], kind="stable"),
-            (_position(present, self._pairs.first), _position(present, self._pairs.second), *self._pairs[2:]),
-            len(present),
-        )
-        self._pairs, self._rounds = Pairs(present[first], present[second], agreed, disagreed), []
+        """The evidence for pairs of these sources. That of all others is dropped."""
+        staying = np.isin(self._pairs.first, present) & np.isin(self._pairs.second, present)
+        earlier = Pairs(*(column[staying] for column in self._pairs))
+        self._pairs = _summed([earlier, *self._count(present)])
+        self._uncounted = []
         return self._pairs
 
+    def _count(self, present: Ints) -> list[Pairs]:
+        """Equation 1, at once for all the rounds in which the same sources were asked."""
+        highest = max([present.max(initial=0), *(sources[-1] for sources, _, _ in self._uncounted)])
+        is_present = np.zeros(highest + 1, dtype=bool)
+        is_present[present] = True
+        rounds_of = defaultdict(list)
+        for sources, values, threshold in self._uncounted:
+            kept = is_present[sources]
+            rounds_of[tuple(sources[kept].tolist())].append((values[kept], [threshold]))
+        return [_compare(np.array(sources), rounds) for sources, rounds in rounds_of.items() if len(sources) > 1]
 
-def _position(present: Ints, sources: Ints) -> Ints:
-    """Where each source stands among those present, or −1."""
-    positions = np.full(max(present.max(initial=0), sources.max(initial=0)) + 1, -1)
-    positions[present] = np.arange(len(present))
-    return positions[sources]
+
+def every_pair(n_sources: int) -> tuple[Ints, ...]:
+    """The positions of the first and of the second member of every pair, in SciPy's condensed order."""
+    positions = np.arange(n_sources)
+    return np.less.outer(positions, positions).nonzero()
 
 
-@njit(cache=True)
-def _count(
-    members: Ints, values: Floats, rounds: Ints, thresholds: Floats, by_member: Ints, earlier: tuple, n_present: int
-) -> Ints:
-    """Add new reports, sorted by round and member, to the earlier pairs: each source against those after it."""
-    round_ends = np.searchsorted(rounds, np.arange(len(thresholds)), side="right")
-    most = len(earlier[0]) + (round_ends[rounds] - np.arange(len(rounds))).sum()
-    pairs = np.empty((4, min(most, n_present * n_present // 2)), dtype=np.int64)
-    agreed, compared = np.zeros(n_present, np.int64), np.zeros(n_present, np.int64)
-    n_pairs = next_earlier = next_report = 0
-    for first in range(n_present):
-        start = n_pairs
-        while next_earlier < len(earlier[0]) and earlier[0][next_earlier] <= first:
-            second = earlier[1][next_earlier]
-            if earlier[0][next_earlier] == first and second >= 0:
-                pairs[1, n_pairs] = second
-                n_pairs += 1
-                agreed[second] = earlier[2][next_earlier]
-                compared[second] = agreed[second] + earlier[3][next_earlier]
-            next_earlier += 1
-        while next_report < len(members) and members[by_member[next_report]] == first:
-            report = by_member[next_report]
-            for other in range(report + 1, round_ends[rounds[report]]):
-                second = members[other]
-                if compared[second] == 0:
-                    pairs[1, n_pairs] = second
-                    n_pairs += 1
-                compared[second] += 1
-                agreed[second] += within(values[report], values[other], thresholds[rounds[report]])
-            next_report += 1
-        for pair in range(start, n_pairs):
-            second = pairs[1, pair]
-            pairs[0, pair], pairs[2, pair], pairs[3, pair] = first, agreed[second], compared[second] - agreed[second]
-            agreed[second] = compared[second] = 0
-    return pairs[:, :n_pairs].copy()
+def pair_keys(first: Ints, second: Ints) -> Ints:
+    return first << SOURCE_BITS | second
+
+
+def _compare(sources: Ints, rounds: list[tuple[Floats, list[float]]]) -> Pairs:
+    reports, thresholds = map(np.array, zip(*rounds))
+    first, second = every_pair(len(sources))
+    outcomes = report_agreement(reports.take(first, axis=1), reports.take(second, axis=1), thresholds)
+    return Pairs(sources[first], sources[second], *count_evidence(outcomes))
+
+
+def _summed(parts: list[Pairs]) -> Pairs:
+    first, second, agreed, disagreed = map(np.concatenate, zip(*parts))
+    keys = pair_keys(first, second)
+    order = keys.argsort(kind="stable")
+    starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+    counts = (np.add.reduceat(count[order], starts) for count in (agreed, disagreed))
+    return Pairs(first[order[starts]], second[order[starts]], *counts)

@@ -1,25 +1,43 @@
 """Section 3.5 and Definition 14: whom to ask, within a budget."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
 from tidy_lab.framework.arrays import Floats, Ints
 
-# Sums of costs such as 0.1 + 0.2 may pass the budget by this share, through rounding alone.
-BUDGET_SLACK = 1 + 1e-9
+BUDGET_SLACK = 1 + 1e-9  # sums of costs such as 0.1 + 0.2 may pass the budget through rounding alone
+TIE_BREAKER = 1e-9  # small enough to reorder nothing but ties
 
 
-@njit(cache=True)
 def affordable(ranked: Ints, costs: Floats, budget: float) -> Ints:
-    """Go down a ranking of sources and take each one that still fits the budget. `costs` is by source number."""
-    chosen, n_chosen, left = np.empty(len(ranked), dtype=np.int64), 0, budget * BUDGET_SLACK
-    for source in ranked:
+    """Definition 14: go down a ranking of sources, and take each one that still fits the budget.
+
+    Parameters
+    ----------
+    ranked : ndarray of int
+        Source numbers, the most wanted first.
+    costs : ndarray
+        The cost of a query, by source number.
+    budget : float
+        The most that may be spent.
+
+    Examples
+    --------
+    >>> tl.framework.affordable(np.array([0, 1, 2]), costs=np.array([1, 5, 2]), budget=3)
+    array([0, 2])
+    """
+    prices = costs[ranked]
+    left = budget * BUDGET_SLACK
+    spent = prices.cumsum()
+    n_taken = spent.searchsorted(left, side="right")
+    left -= spent[n_taken - 1] if n_taken else 0
+    taken = ranked[:n_taken]
+    still_fitting = ranked[n_taken:][prices[n_taken:] <= left]
+    for source in still_fitting.tolist():
         if costs[source] <= left:
             left -= costs[source]
-            chosen[n_chosen] = source
-            n_chosen += 1
-    return chosen[:n_chosen].copy()
+            taken = np.append(taken, source)
+    return taken
 
 
 def best_first(scores: Floats, rng: np.random.Generator) -> Ints:
@@ -31,15 +49,36 @@ def best_first(scores: Floats, rng: np.random.Generator) -> Ints:
 def allocate(
     sizes: ArrayLike, trust: ArrayLike, budget: int, rng: np.random.Generator, weights: ArrayLike | None = None
 ) -> Ints:
-    """How many sources to ask in each group.
+    """Equation 6: how many sources to ask in each group.
 
-    Strategy I, when the budget covers every group: Equation 6, rounded by largest remainders to at least one source
-    and at most the whole group. Strategy II, otherwise: one from each of the most trusted groups.
-    `weights` replaces the sizes in Equation 6, for optimum allocation.
+    When the budget covers every group (Strategy I), each gets a share in proportion to its size. Otherwise
+    (Strategy II), the most trusted groups get one query each.
+
+    Parameters
+    ----------
+    sizes, trust : array_like
+        Each group's number of members, and its trust.
+    budget : int
+        How many sources may be asked.
+    rng : numpy.random.Generator
+        Breaks ties.
+    weights : array_like, optional
+        Takes the place of the sizes in Equation 6, for optimum allocation.
+
+    Examples
+    --------
+    >>> tl.framework.allocate([60, 30, 10], trust=[0.1, 0.9, 0.5], budget=10, rng=np.random.default_rng(0))
+    array([6, 3, 1])
     """
     sizes = np.asarray(sizes, dtype=np.int64)
-    weights = np.asarray(sizes if weights is None else weights, dtype=float)
-    return _allocate(sizes, weights, np.asarray(trust, dtype=float), budget, rng.random(len(sizes)))
+    luck = rng.random(len(sizes)) * TIE_BREAKER
+    if budget < np.count_nonzero(sizes):
+        return _one_from_the_most_trusted(sizes, np.asarray(trust) + luck, budget)
+    if budget >= sizes.sum():
+        return sizes.copy()
+    weights = sizes if weights is None else np.asarray(weights) * (sizes > 0)
+    shares = weights * budget / weights.sum()
+    return _largest_remainders(shares + luck, sizes, budget)
 
 
 def optimum_weights(trust: Floats, spread: Floats, cost: Floats) -> Floats:
@@ -47,49 +86,42 @@ def optimum_weights(trust: Floats, spread: Floats, cost: Floats) -> Floats:
     return trust * spread / np.sqrt(cost)
 
 
-def sample_groups(groups: ArrayLike, quotas: ArrayLike, rng: np.random.Generator) -> Ints:
-    """The positions of a random sample with `quotas[g]` members of each group g."""
-    groups, quotas = np.asarray(groups, dtype=np.int64), np.asarray(quotas, dtype=np.int64)
-    if groups.min() < 0 or groups.max() >= len(quotas):
-        raise ValueError("Give one quota for each group, and number the groups from 0.")
-    ranking = rank_by_quota(rng.permutation(len(groups)), groups, quotas, np.arange(len(quotas)))
-    return ranking[: np.minimum(quotas, np.bincount(groups, minlength=len(quotas))).sum()]
-
-
-@njit(cache=True)
-def rank_by_quota(candidates: Ints, groups: Ints, quotas: Ints, group_order: Ints) -> Ints:
-    """Reorder candidates: one of each group that has a quota, then the rest of the quotas, then everyone else.
+def rank_by_quota(candidates: Ints, groups: Ints, quotas: Ints, trust: Floats) -> Ints:
+    """Reorder candidates: one of each group with a quota, by group trust, then the rest of the quotas, then the others.
 
     With equal costs the budget ends exactly where the quotas do. With unequal ones, this order decides who is left out.
     """
-    seen = np.zeros(len(quotas), dtype=np.int64)
-    leaders = np.full(len(quotas), -1)
-    tiers = np.empty(len(candidates), dtype=np.int64)
-    for index, candidate in enumerate(candidates):
-        group = groups[candidate]
-        tiers[index] = 2 if seen[group] >= quotas[group] else min(seen[group], 1)
-        if tiers[index] == 0:
-            leaders[group] = candidate
-        seen[group] += 1
-    leaders = leaders[group_order]
-    return np.concatenate((leaders[leaders >= 0], candidates[tiers == 1], candidates[tiers == 2]))
+    groups = groups[candidates]
+    place = _place_in_group(groups)
+    in_quota = place < quotas[groups]
+    leads = in_quota & (place == 0)
+    group_rank = (-trust).argsort().argsort()
+    leaders = candidates[leads][group_rank[groups[leads]].argsort()]
+    return np.concatenate([leaders, candidates[in_quota ^ leads], candidates[~in_quota]])
 
 
-@njit(cache=True)
-def _allocate(sizes: Ints, weights: Floats, trust: Floats, budget: int, luck: Floats) -> Ints:
-    occupied = sizes > 0
-    tie_breakers = luck * 1e-9
-    if budget < occupied.sum():
-        quotas = np.zeros(len(sizes), dtype=np.int64)
-        for _ in range(budget):
-            quotas[np.where(occupied & (quotas == 0), trust + tie_breakers, -np.inf).argmax()] = 1
-        return quotas
-    if budget >= sizes.sum():
-        return sizes.copy()
-    shares = weights * occupied * budget / (weights * occupied).sum() + tie_breakers
+def _place_in_group(groups: Ints) -> Ints:
+    """For each entry, how many of its group come before it."""
+    order = groups.argsort(kind="stable")
+    in_order = groups[order]
+    place = np.empty_like(order)
+    place[order] = np.arange(len(groups)) - in_order.searchsorted(in_order)
+    return place
+
+
+def _one_from_the_most_trusted(sizes: Ints, trust: Floats, budget: int) -> Ints:
+    ranking = np.where(sizes > 0, -trust, np.inf).argsort(kind="stable")
+    quotas = np.zeros_like(sizes)
+    quotas[ranking[:budget]] = 1
+    return quotas
+
+
+def _largest_remainders(shares: Floats, sizes: Ints, budget: int) -> Ints:
+    """Round shares to whole numbers that add up to the budget: at least one source, and at most the whole group."""
     quotas = np.minimum(np.maximum(shares.astype(np.int64), 1), sizes)
-    while quotas.sum() < budget:
+    spare = budget - quotas.sum()
+    for _ in range(spare):
         quotas[np.where(quotas < sizes, shares - quotas, -np.inf).argmax()] += 1
-    while quotas.sum() > budget:
+    for _ in range(-spare):
         quotas[np.where(quotas > 1, shares - quotas, np.inf).argmin()] -= 1
     return quotas

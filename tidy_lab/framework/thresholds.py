@@ -1,63 +1,59 @@
 """The thresholds δ of Equations 1 and 2: given by the user, or learnt so that units do not matter."""
 
+from typing import Any
+
 import numpy as np
-from numba import njit
 
 from tidy_lab.framework.arrays import Floats
+from tidy_lab.framework.pairs import every_pair
 
 MOST_GAPS_KEPT = 4096
+QUARTILE = 0.25
+GOLDEN_RATIO = 0.6180339887498949  # its multiples fall evenly, and never in step with the size of a round
 
 
 class Threshold:
-    """A fixed value or, for None, the lower quartile of the gaps seen so far (of an even sample, if they are many)."""
+    """A fixed value or, for None, the lower quartile of the gaps seen so far on the same item."""
 
     def __init__(self, fixed: float | None = None):
-        self.is_learnt = fixed is None
-        self.value = float(fixed or 0)
-        self._sorted_gaps = np.empty(0)
+        self.fixed = fixed
+        self._quartiles: dict[Any, LowerQuartile] = {}
+
+    def for_errors(self, reports: Floats, truth: float, item: Any = None) -> float:
+        """δ_tru, after taking in these reports' errors."""
+        if self.fixed is not None:
+            return self.fixed
+        return self._learn(abs(reports - truth), item)
+
+    def for_differences(self, reports: Floats, item: Any = None) -> float:
+        """δ_agr, after taking in the differences between these reports."""
+        if self.fixed is not None:
+            return self.fixed
+        first, second = every_pair(len(reports))
+        return self._learn(abs(reports[first] - reports[second]), item)
+
+    def _learn(self, gaps: Floats, item: Any) -> float:
+        return self._quartiles.setdefault(item, LowerQuartile()).after(gaps)
+
+
+class LowerQuartile:
+    """The lower quartile of a stream of gaps, or of an even sample if they are many."""
+
+    def __init__(self) -> None:
+        self._sorted = np.empty(0)
         self._share_kept = 1.0
         self._n_seen = 0
 
-    def see_errors(self, reports: Floats, truth: float) -> None:
-        if self.is_learnt:
-            self._see(np.abs(reports - truth))
-
-    def see_differences(self, reports: Floats) -> None:
-        if self.is_learnt and len(reports) > 1:
-            self._see(_differences(reports))
-
-    def _see(self, gaps: Floats) -> None:
-        sample = np.sort(_thin(gaps, self._n_seen, self._share_kept))
+    def after(self, gaps: Floats) -> float:
+        turns = np.arange(self._n_seen, self._n_seen + len(gaps)) * GOLDEN_RATIO
         self._n_seen += len(gaps)
-        kept = _merge(self._sorted_gaps, sample)
-        while len(kept) > MOST_GAPS_KEPT:
-            kept, self._share_kept = kept[::2].copy(), self._share_kept / 2
-        self._sorted_gaps = kept
-        index, quarters = divmod(len(kept) - 1, 4)
-        self.value = float(kept[index] + (kept[index + 1] - kept[index]) * quarters / 4 if quarters else kept[index])
-
-
-@njit(cache=True)
-def _differences(reports: Floats) -> Floats:
-    return np.array([abs(reports[i] - reports[j]) for i in range(len(reports)) for j in range(i)])
-
-
-@njit(cache=True)
-def _thin(gaps: Floats, n_seen: int, share: float) -> Floats:
-    # Multiples of the golden ratio fall evenly and never in step with the size of a round.
-    return gaps[np.arange(n_seen, n_seen + len(gaps)) * 0.6180339887498949 % 1 < share]
-
-
-@njit(cache=True)
-def _merge(many: Floats, few: Floats) -> Floats:
-    merged = np.empty(len(many) + len(few))
-    start = 0
-    for index in range(len(few) + 1):
-        stop = np.searchsorted(many, few[index]) if index < len(few) else len(many)
-        source, target = many[start:stop], merged[start + index : stop + index]
-        for offset in range(len(source)):
-            target[offset] = source[offset]
-        if index < len(few):
-            merged[stop + index] = few[index]
-        start = stop
-    return merged
+        sample = gaps[turns - np.floor(turns) < self._share_kept]
+        self._sorted = np.sort(np.append(self._sorted, sample), kind="stable")
+        while len(self._sorted) > MOST_GAPS_KEPT:
+            self._sorted = self._sorted[::2]
+            self._share_kept /= 2
+        if not len(self._sorted):
+            return 0.0
+        position, fraction = divmod((len(self._sorted) - 1) * QUARTILE, 1)
+        neighbours = self._sorted[int(position) : int(position) + 2]
+        return float(neighbours[0] + (neighbours[-1] - neighbours[0]) * fraction)

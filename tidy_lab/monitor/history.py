@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
+from tidy_lab.loop.playback import rehearse, turns
 from tidy_lab.monitor.labels import as_round, plain
-from tidy_lab.monitor.playback import rehearse, turns
 from tidy_lab.monitor.state import Entry
 from tidy_lab.panels.panel import Panel
 from tidy_lab.strategies.protocol import Strategy
@@ -15,7 +15,8 @@ def history_entries(panel: Panel, strategy: Strategy, budget: float, seed: int) 
     truth, ids = panel.truth.set_index("round"), panel.ids.to_numpy()
     known_from = truth["known_from"].to_dict() if "known_from" in truth else {}
     rehearsed = rehearse(panel, strategy, budget, seed, n_rounds)
-    for position, (judged, (asked, values, _)) in enumerate(zip(rehearsed, turns(panel))):
+    for position, (judged, turn) in enumerate(zip(rehearsed, turns(panel))):
+        asked, values = turn.available, turn.values
         round, names = as_round(panel.rounds[position]), ids[asked].tolist()
         available, query = ids[panel.round_reports(position)[0]].tolist(), plain(panel.queries[position])
         yield {"call": "ask", "round": round, "available": available, "query": query, "asked": names}

@@ -7,9 +7,10 @@ from typing import Any, Self
 
 import pandas as pd
 
+from tidy_lab.loop.intervals import Estimate
+from tidy_lab.loop.loop import Loop
 from tidy_lab.monitor.history import history_entries
 from tidy_lab.monitor.labels import Round, as_number, as_round, is_missing, plain
-from tidy_lab.monitor.loop import Estimate, Loop
 from tidy_lab.monitor.roster import source_rows
 from tidy_lab.monitor.state import Entry, State
 from tidy_lab.monitor.storage import read_monitor, write_monitor

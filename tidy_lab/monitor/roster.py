@@ -10,8 +10,8 @@ import pandas as pd
 
 from tidy_lab.framework.arrays import Ints, grown
 from tidy_lab.framework.features import Features
+from tidy_lab.loop.loop import Population
 from tidy_lab.monitor.labels import Round, as_round, check_comparable, plain
-from tidy_lab.monitor.loop import Population
 from tidy_lab.panels.panel import NOT_FEATURES
 from tidy_lab.panels.reading import read_sources
 

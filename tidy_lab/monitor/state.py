@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
+from tidy_lab.loop.loop import Loop, Told
 from tidy_lab.monitor.labels import Round, as_round
-from tidy_lab.monitor.loop import Loop, Told
 from tidy_lab.monitor.roster import Roster
 from tidy_lab.monitor.silence import Silences
 from tidy_lab.strategies.protocol import Context, Reports
@@ -51,7 +51,7 @@ class State:
                 self._learn(earlier)
         offered, population = self.roster.begin(round, entry["available"])
         available = self._silences.awake(len(self.asks), offered, population.costs, self.loop.budget)
-        context = self.loop.begin(round, entry["query"], available, population)
+        context = self.loop.begin(len(self.asks), round, None, entry["query"], available, population)
         if "asked" not in entry:
             entry["asked"] = [str(source) for source in context.ids[context.available[self.loop.select(context)]]]
         self.asks[round], self.open[round] = entry, context
@@ -59,17 +59,13 @@ class State:
     def _tell(self, round: Round, entry: Entry) -> None:
         names = sorted(entry["reports"], key=self.roster.numbers.__getitem__)
         reports = Reports(self.roster.numbers_of(names), np.array([entry["reports"][n] for n in names], dtype=float))
-        told = self.loop.tell(self.open.pop(round), reports)
+        told = self.loop.tell(self.open.pop(round), reports, rehearsed=entry.get("judged"))
         asked = self.roster.numbers_of(self.asks[round]["asked"])
         self._silences.note(told.context.index, asked.tolist(), reports.sources.tolist())
         entry.setdefault("estimate", _or_none(told.context.estimate))
-        entry.setdefault("half_width", _or_none(told.half_width))
+        entry.setdefault("half_width", _or_none(told.estimate.high - told.estimate.value))
         told.context.estimate = _or_nan(entry["estimate"])
-        judged = _or_nan(entry.get("judged", entry["estimate"]))
-        self.tells[round], self.waiting[round] = (
-            entry,
-            Told(told.context, reports, _or_nan(entry["half_width"]), judged),
-        )
+        self.tells[round], self.waiting[round] = entry, told
 
     def _reveal(self, round: Round, entry: Entry) -> None:
         self.truths.setdefault(round, entry["truth"])

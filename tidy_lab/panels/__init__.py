@@ -1,1 +1,5 @@
-"""Panels of reports, and where they come from: simulation, files and data sets."""
+"""The panel, and where one comes from: simulation, files and data sets."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

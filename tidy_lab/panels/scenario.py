@@ -289,6 +289,11 @@ class Scenario(_SuggestsNames):
         return replace(self, **changes)
 
     @property
+    def lowest_cost(self) -> float:
+        """What a query of the cheapest profile costs."""
+        return self.cost_ratio**-0.5
+
+    @property
     def lies_one_way(self) -> bool:
         """Whether there are lies, and all have one sign.
 

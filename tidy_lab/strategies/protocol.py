@@ -2,6 +2,7 @@
 
 import copy
 import inspect
+import zlib
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
 from functools import cache
@@ -11,14 +12,27 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from tidy_lab.checks import check_names
-from tidy_lab.framework.arrays import Floats, Ints
+from tidy_lab.framework.arrays import Bools, Floats, Ints
 from tidy_lab.framework.features import Features
 from tidy_lab.framework.sampling import affordable, best_first
 
 
 @dataclass(slots=True)
 class Reports:
-    """One round's answers: `values[i]` came from source number `sources[i]`. Numbers ascend."""
+    """The answers to one question. Its length is their number.
+
+    Parameters
+    ----------
+    sources : ndarray of int
+        Source numbers, ascending.
+    values : ndarray
+        What each of them said.
+
+    Examples
+    --------
+    >>> len(tl.Reports(sources=np.array([0, 3]), values=np.array([20.4, 21.0])))
+    2
+    """
 
     sources: Ints
     values: Floats
@@ -29,20 +43,59 @@ class Reports:
 
 @dataclass(slots=True)
 class Context:
-    """All that a strategy may know in one round. Sources are numbers, given from 0 in the order of first appearance."""
+    """All that a strategy may know of one question. Sources are numbers, from 0 in the order of first appearance.
 
-    round: Any  # as the user names it: a number or a date
-    index: int  # how many rounds came before
-    query: Any  # the type of question, or None
+    Parameters
+    ----------
+    round : number or Timestamp
+        The round, as the user names it.
+    index : int
+        How many rounds came before. It is the same for all items of a round.
+    item : str or None
+        Which of the round's questions this is. None without items.
+    query : object
+        The type of question, or None.
+    budget : float
+        The most that may be spent on this question. It can be infinite.
+    available, present, arrivals : ndarray of int
+        Who may be asked now; who is known and has not left; who is new, is back or has new features.
+    features : Features
+        `features.values` has a row for each source number.
+    costs, ids : ndarray
+        The price of a query, and the user's name, by source number.
+    seed : int
+        The run's seed.
+    estimate : float
+        Set once the reports are fused.
+    faulty : ndarray of bool or None
+        By source number, who is stuck or drifting on this item. Given to a strategy whose `heeds_health` is True.
+    notes : dict
+        The strategy's own, to keep a few numbers about this question until `learn`.
+
+    Examples
+    --------
+    >>> monitor = tl.Monitor(["north", "south", "roof"], tl.RBS(), budget=2)
+    >>> asked = monitor.ask(1)
+    >>> context = monitor.context(1)
+    >>> context.ids[context.best([0.1, 0.9, 0.5])].tolist()
+    ['roof', 'south']
+    """
+
+    round: Any
+    index: int
+    item: Any
+    query: Any
     budget: float
-    available: Ints  # who may be asked now, ascending
-    present: Ints  # who is known and has not left, ascending
-    arrivals: Ints  # who is new in this round, is back, or has new features
-    features: Features  # by source number, like `costs` and `ids`
+    available: Ints
+    present: Ints
+    arrivals: Ints
+    features: Features
     costs: Floats
     ids: Any
     seed: int
-    estimate: float = np.nan  # set once the round is fused
+    estimate: float = np.nan
+    faulty: Bools | None = None
+    notes: dict[Any, Any] = field(default_factory=dict)
     _stream: int = field(default=0, repr=False)
     _rng: np.random.Generator | None = field(default=None, repr=False)
 
@@ -53,35 +106,75 @@ class Context:
 
     @property
     def rng(self) -> np.random.Generator:
-        """A generator that depends only on the seed, the round and which of the strategy's methods is running."""
+        """A generator that depends only on the seed, the question and which of the strategy's methods is running."""
         if self._rng is None:
-            self._rng = np.random.default_rng([self.seed, self.index, self._stream])
+            item = [] if self.item is None else [zlib.crc32(str(self.item).encode())]
+            self._rng = np.random.default_rng([self.seed, self.index, self._stream, *item])
         return self._rng
 
     def use_stream(self, stream: int) -> None:
-        self._stream, self._rng = stream, None
+        """Start `rng` afresh. The loop does so before each step, so that a step that is skipped changes no other.
+
+        Parameters
+        ----------
+        stream : int
+            The step's number.
+        """
+        self._stream = stream
+        self._rng = None
 
     def affordable(self, ranked: ArrayLike) -> Ints:
-        """Go down a ranking of sources and take each one that still fits the budget."""
+        """Go down a ranking of sources, and take each one that still fits the budget.
+
+        Parameters
+        ----------
+        ranked : array_like of int
+            Numbers from `available`, the most wanted first.
+        """
         ranked = np.asarray(ranked, dtype=np.int64)
-        if len(ranked) and ranked.view(np.uint64).max() >= len(self.costs):
-            raise ValueError("A ranking must hold source numbers from context.available.")
-        return affordable(ranked, self.costs, self.budget)
+        try:
+            return affordable(ranked, self.costs, self.budget)
+        except IndexError:
+            raise ValueError("A ranking must hold source numbers from context.available.") from None
 
     def best(self, scores: ArrayLike) -> Ints:
-        """The highest-scoring sources that fit the budget, given a score per available source. Ties fall at random."""
+        """The highest-scoring sources that fit the budget. Ties fall at random.
+
+        Parameters
+        ----------
+        scores : array_like
+            One score for each source in `available`.
+        """
         scores = np.asarray(scores, dtype=float)
         if scores.shape != self.available.shape:
             raise ValueError(f"Give one score for each of the {len(self.available)} available sources.")
-        return affordable(self.available[best_first(scores, self.rng)], self.costs, self.budget)
+        return self.affordable(self.available[best_first(scores, self.rng)])
 
 
 class Strategy(ABC):
-    """Whom to ask and how to combine the answers. Each run works on a deep copy, so an instance is a recipe.
+    """Whom to ask and how to combine the answers. Subclass it, with `select` and `fuse` at least.
 
-    In each round come `begin_round`, `select`, `fuse` and `end_round`; `learn` comes when a round's truth does.
+    For each question come `begin_round`, `select`, `fuse` and `end_round`; `learn` comes when its truth does. A
+    question is a round, or one item of a round. Each run works on a deep copy, so an instance is a recipe.
+
+    Attributes
+    ----------
+    heeds_health : bool
+        Set it to True in your class to be given `context.faulty`, and to be spared the truths of a frozen reference.
+
+    Examples
+    --------
+    >>> class Cheapest(tl.Strategy):
+    ...     def select(self, context):
+    ...         return context.best(-context.costs[context.available])
+    ...
+    ...     def fuse(self, context, reports):
+    ...         return np.median(reports.values)
+    >>> len(tl.replay(tl.weather_station(hours=10), Cheapest(), budget=3).queries)
+    30
     """
 
+    heeds_health = False
     _arguments: tuple[tuple[Any, ...], dict[str, Any]]
     _has_played = False
 
@@ -92,36 +185,89 @@ class Strategy(ABC):
         strategy._arguments = (args, kwargs)
         return strategy
 
+    def __init__(self) -> None:  # noqa: B027
+        pass
+
     @abstractmethod
     def select(self, context: Context) -> ArrayLike:
-        """The sources to ask. It is skipped in a warm-up and on loading, so no later call may depend on it."""
+        """The numbers of the sources to ask. It is skipped in a warm-up and on loading, so nothing may depend on it.
+
+        Parameters
+        ----------
+        context : Context
+            The question, with at least one available source.
+        """
 
     @abstractmethod
     def fuse(self, context: Context, reports: Reports) -> float:
-        """The estimate from at least one report."""
+        """The estimate: one finite number.
+
+        Parameters
+        ----------
+        context : Context
+            The question.
+        reports : Reports
+            At least one answer.
+        """
 
     def learn(self, context: Context, reports: Reports, truth: float) -> None:  # noqa: B027
-        """Take in the truth of an earlier round, with that round's context and its reports, if there were any."""
+        """Take in the truth of an earlier question that had answers.
+
+        Parameters
+        ----------
+        context : Context
+            That question's, with its `estimate` and `notes`.
+        reports : Reports
+            Its answers.
+        truth : float
+            What was true.
+        """
 
     def begin_round(self, context: Context) -> None:  # noqa: B027
-        """Take in who has come and gone."""
+        """Take in who has come and gone.
+
+        Parameters
+        ----------
+        context : Context
+            The new question.
+        """
 
     def end_round(self, context: Context, reports: Reports) -> None:  # noqa: B027
-        """Take in what the reports, if any, say without the truth."""
+        """Take in what the reports say without the truth.
+
+        Parameters
+        ----------
+        context : Context
+            The question, with its `estimate`.
+        reports : Reports
+            The answers, which may be none.
+        """
 
     @classmethod
     def parameter_names(cls) -> list[str]:
+        """The names of the constructor's parameters."""
         return [p.name for p in _signature(cls).parameters.values() if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+
+    def sweepable(self) -> list[str]:
+        """The names that `with_parameters` takes, and that `sweep` can therefore vary."""
+        return self.parameter_names()
 
     def parameters(self) -> dict[str, Any]:
         """The constructor's arguments, by name."""
-        bound = _signature(type(self)).bind(*self._arguments[0], **self._arguments[1])
+        positional, named = self._arguments
+        bound = _signature(type(self)).bind(*positional, **named)
         bound.apply_defaults()
-        given = {name: bound.arguments[name] for name in self.parameter_names()} | self._arguments[1]
+        given = {name: bound.arguments[name] for name in self.parameter_names()} | named
         return {name: vars(self).get(name, value) for name, value in given.items()}
 
     def with_parameters(self, **changes: Any) -> Self:
-        """A new strategy like this one, but for the changes."""
+        """A new strategy like this one, but for the changes.
+
+        Parameters
+        ----------
+        **changes
+            Arguments of the constructor.
+        """
         return type(self)(**(self.parameters() | changes))
 
     def working_copy(self) -> Self:
@@ -137,7 +283,6 @@ class Strategy(ABC):
 
 
 @cache
-def _signature(cls: type) -> inspect.Signature:
-    constructor = cls.__init__  # type: ignore[misc]
-    parameters = [] if constructor is object.__init__ else list(inspect.signature(constructor).parameters.values())
-    return inspect.Signature(parameters[1:])
+def _signature(cls: type[Strategy]) -> inspect.Signature:
+    """The constructor's, without `self`."""
+    return inspect.Signature(list(inspect.signature(cls.__init__).parameters.values())[1:])

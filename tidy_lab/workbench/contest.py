@@ -11,8 +11,7 @@ import pandas as pd
 from tidy_lab.experiments.references import reference_estimates
 from tidy_lab.experiments.replay import Run
 from tidy_lab.framework.arrays import Floats, Ints
-from tidy_lab.monitor.loop import Loop
-from tidy_lab.monitor.playback import play, turns
+from tidy_lab.loop.playback import turns
 from tidy_lab.panels.panel import Panel
 from tidy_lab.strategies import built_in
 from tidy_lab.strategies.protocol import Strategy
@@ -94,8 +93,7 @@ def _warmup(panel: Panel, split: int) -> int:
 def _run(
     panel: Panel, strategy: Strategy, budget: float, seed: int = 0, warmup: int = 0, script: list | None = None
 ) -> pd.DataFrame:
-    loop = Loop(strategy, budget, seed)
-    return Run(panel, loop.strategy, play(panel, loop, warmup, script=script)).rounds
+    return Run(panel, strategy, budget, warmup, seed, watch=False, script=script).rounds
 
 
 def _entry(label: str, budget: float, runs: list[pd.DataFrame], panel: Panel) -> Entry:

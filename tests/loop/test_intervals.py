@@ -3,7 +3,7 @@ import pytest
 
 import tidy_lab as tl
 from tests.support import PANELS, panel_of
-from tidy_lab.monitor.intervals import ConformalWidth
+from tidy_lab.loop.intervals import ConformalWidth
 from tidy_lab.strategies import BUILT_IN, built_in
 
 

@@ -3,6 +3,9 @@
 import math
 from bisect import bisect_left, insort
 from collections import deque
+from typing import Any, NamedTuple
+
+from tidy_lab.strategies.protocol import Reports
 
 MISS_RATE = 0.1
 STEP = 0.02
@@ -33,3 +36,44 @@ class ConformalWidth:
         insort(self._by_size, error)
         if len(self._by_age) > ERRORS_KEPT:
             del self._by_size[bisect_left(self._by_size, self._by_age.popleft())]
+
+
+class Estimate(NamedTuple):
+    """An estimate and its 90% interval. All three are NaN if nobody answered.
+
+    Parameters
+    ----------
+    value : float
+        The estimate.
+    low, high : float
+        The ends of the interval. They are NaN until a truth has been seen.
+
+    Examples
+    --------
+    >>> monitor = tl.Monitor(["north", "south"], tl.RBS(), budget=2)
+    >>> asked = monitor.ask(1)
+    >>> monitor.tell(1, {"north": 20.0, "south": 21.0})
+    Estimate(value=20.5, low=nan, high=nan)
+    """
+
+    value: float
+    low: float
+    high: float
+
+
+class Basis(NamedTuple):
+    centre: float
+    half_width: float
+
+
+class Intervals:
+    def __init__(self) -> None:
+        self._widths: dict[Any, ConformalWidth] = {}
+
+    def around(self, item: Any, value: float, reports: Reports, rehearsed: float | None) -> tuple[float, float, Basis]:
+        half_width = self._widths.setdefault(item, ConformalWidth()).half_width()
+        return value - half_width, value + half_width, Basis(value if rehearsed is None else rehearsed, half_width)
+
+    def learn(self, item: Any, basis: Basis, truth: float) -> None:
+        if not math.isnan(basis.centre):
+            self._widths[item].update(abs(basis.centre - truth), basis.half_width)

@@ -1,0 +1,36 @@
+from . import course as course
+from . import experiments as experiments
+from . import framework as framework
+from . import panels as panels
+from . import strategies as strategies
+from . import views as views
+from . import workbench as workbench
+from .experiments.league import league as league
+from .experiments.league import rivals as rivals
+from .experiments.replay import Run as Run
+from .experiments.replay import replay as replay
+from .experiments.sweep import compare as compare
+from .experiments.sweep import sweep as sweep
+from .experiments.trace import trace as trace
+from .framework.model_tree.regressor import M5Regressor as M5Regressor
+from .loop.intervals import Estimate as Estimate
+from .monitor.monitor import Monitor as Monitor
+from .panels.datasets import load_dataset as load_dataset
+from .panels.panel import Panel as Panel
+from .panels.reading import read_panel as read_panel
+from .panels.scenario import Scenario as Scenario
+from .panels.simulation import hidden_roles as hidden_roles
+from .panels.simulation import simulate as simulate
+from .panels.station import weather_station as weather_station
+from .strategies.adaptive import Adaptive as Adaptive
+from .strategies.bandit import Bandit as Bandit
+from .strategies.calibrated import Calibrated as Calibrated
+from .strategies.dbs.strategy import DBS as DBS
+from .strategies.mbs import MBS as MBS
+from .strategies.obs import OBS as OBS
+from .strategies.protocol import Context as Context
+from .strategies.protocol import Reports as Reports
+from .strategies.protocol import Strategy as Strategy
+from .strategies.rbs import RBS as RBS
+
+__version__: str

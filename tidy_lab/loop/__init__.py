@@ -1,0 +1,1 @@
+"""One round of any strategy, with its interval and health checks. `replay` and `Monitor` both run on it."""

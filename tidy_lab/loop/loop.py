@@ -1,0 +1,131 @@
+"""The one loop behind `replay` and `Monitor`. It works on source numbers, and holds a strategy to the rules."""
+
+import math
+import reprlib
+from collections.abc import Sequence
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from tidy_lab.checks import check_budget, check_count
+from tidy_lab.framework.arrays import Floats, Ints
+from tidy_lab.framework.features import Features
+from tidy_lab.framework.sampling import BUDGET_SLACK
+from tidy_lab.loop.bounds import Bounds
+from tidy_lab.loop.intervals import Basis, Estimate, Intervals
+from tidy_lab.strategies.protocol import Context, Reports, Strategy
+
+BEGIN, SELECT, FUSE, LEARN = range(1, 5)  # each step has random numbers of its own
+NO_ESTIMATE = Estimate(math.nan, math.nan, math.nan)
+
+
+class Population(NamedTuple):
+    """The sources known when a question is asked, as `Context` describes them."""
+
+    present: Ints
+    arrivals: Ints
+    features: Features
+    costs: Floats
+    ids: Any
+
+
+class Told(NamedTuple):
+    """A question that waits for its truth. `basis` is what its error will be set against, to size later intervals."""
+
+    context: Context
+    reports: Reports
+    estimate: Estimate
+    basis: Basis | None
+
+
+class Loop:
+    """`watch=False` leaves out the intervals, and the health checks unless the strategy heeds them."""
+
+    def __init__(self, strategy: Strategy, budget: float, seed: int, watch: bool = True):
+        check_strategy(strategy)
+        check_budget(budget)
+        check_count("seed", seed, low=0)
+        self.strategy = strategy.working_copy()
+        self.budget = float(budget)
+        self.seed = int(seed)
+        self._bounds: dict[Any, Bounds] = {}
+        self._intervals = Intervals() if watch else None
+
+    def begin(self, index: int, round: Any, item: Any, query: Any, available: Ints, population: Population) -> Context:
+        context = Context(round, index, item, query, self.budget, available.copy(), *population, self.seed)
+        if item not in self._bounds:
+            self._bounds[item] = Bounds()
+        context.use_stream(BEGIN)
+        self.strategy.begin_round(context)
+        return context
+
+    def select(self, context: Context) -> Ints:
+        """The positions, in `context.available`, of the sources to ask, ascending."""
+        available = context.available
+        if not len(available):
+            return available
+        context.use_stream(SELECT)
+        context.available = available.copy()  # a strategy may shuffle it
+        selection = self.strategy.select(context)
+        context.available = available
+        return self._checked_selection(context, selection)
+
+    def tell(
+        self, context: Context, reports: Reports, silent: Sequence[int] = (), rehearsed: float | None = None
+    ) -> Told:
+        """Fuse the reports. In a warm-up, `rehearsed` is the estimate that the budget would have allowed."""
+        context.use_stream(FUSE)
+        estimate, basis = self._estimate(context, reports, rehearsed) if len(reports) else (NO_ESTIMATE, None)
+        self.strategy.end_round(context, reports)
+        return Told(context, reports, estimate, basis)
+
+    def reveal(self, told: Told, truth: float) -> None:
+        self._bounds[told.context.item].see(truth)
+        if len(told.reports):
+            told.context.use_stream(LEARN)
+            self.strategy.learn(told.context, told.reports, truth)
+        if self._intervals and told.basis:
+            self._intervals.learn(told.context.item, told.basis, truth)
+
+    def _estimate(self, context: Context, reports: Reports, rehearsed: float | None) -> tuple[Estimate, Basis | None]:
+        bounds = self._bounds[context.item]
+        bounds.see(*reports.values.tolist())
+        value = self._checked_estimate(context, self.strategy.fuse(context, reports))
+        context.estimate = value = bounds.clip(value)
+        if self._intervals is None:
+            return Estimate(value, math.nan, math.nan), None
+        low, high, basis = self._intervals.around(context.item, value, reports, rehearsed)
+        return Estimate(value, bounds.clip(low), bounds.clip(high)), basis
+
+    def _checked_selection(self, context: Context, selection: Any) -> Ints:
+        chosen = np.asarray(list(selection) if isinstance(selection, set) else selection)
+        if chosen.ndim != 1 or (len(chosen) and chosen.dtype.kind not in "iu"):
+            raise self._fault("select", context, "must return numbers from context.available, in a list", selection)
+        chosen = np.sort(chosen).astype(np.int64, copy=False)
+        positions = context.available.searchsorted(chosen)
+        if np.count_nonzero(context.available.take(positions, mode="clip") != chosen):
+            fault = "a source that is not available"
+        elif np.count_nonzero(chosen[1:] == chosen[:-1]):
+            fault = "a source twice"
+        elif context.costs[chosen].sum() > context.budget * BUDGET_SLACK**2:
+            fault = f"more than the budget of {context.budget:g} allows"
+        else:
+            return positions
+        remedy = "context.best(scores) and context.affordable(ranking) keep to the rules"
+        raise self._fault("select", context, f"asked for {fault}; {remedy}", selection)
+
+    def _checked_estimate(self, context: Context, value: Any) -> float:
+        number = value[()] if isinstance(value, np.ndarray) else value
+        if not (isinstance(number, float | Real | np.bool_) and math.isfinite(number)):
+            raise self._fault("fuse", context, "must return one finite number, such as reports.values.mean()", value)
+        return float(number)
+
+    def _fault(self, method: str, context: Context, cause: str, returned: Any) -> ValueError:
+        name = f"{type(self.strategy).__name__}.{method}"
+        return ValueError(f"{name} {cause}. In round {context.round} it returned {reprlib.repr(returned)}.")
+
+
+def check_strategy(strategy: Any) -> None:
+    if not isinstance(strategy, Strategy):
+        raise TypeError(f"A strategy must be an instance of tl.Strategy, such as tl.DBS(), not {strategy!r}.")

@@ -1,0 +1,1 @@
+from .simulation import INFORMATIVE as INFORMATIVE
