@@ -3,12 +3,16 @@
 from html import escape
 from typing import Any
 
-_LEFT = 'style="text-align: left"'
+_TABLE = '<table><tr><th colspan="2" style="text-align: left">{}</th></tr>{}</table>'
+_ROW = '<tr><th style="text-align: left">{}</th><td style="text-align: left">{}</td></tr>'
 
 
 def summary_html(title: str, facts: dict[str, Any]) -> str:
     """A small table of facts, in which all text stays text."""
-    rows = "".join(
-        f"<tr><th {_LEFT}>{escape(name)}</th><td {_LEFT}>{escape(str(facts[name]))}</td></tr>" for name in facts
-    )
-    return f'<table class="tex2jax_ignore mathjax_ignore"><tr><th colspan=2 {_LEFT}>{escape(title)}</th></tr>{rows}</table>'
+    rows = [_ROW.format(_text(name), _text(fact)) for name, fact in facts.items()]
+    return _TABLE.format(_text(title), "".join(rows))
+
+
+def _text(value: Any) -> str:
+    """Jupyter reads what stands between two dollar signs as mathematics, unless each has a tag of its own."""
+    return escape(str(value)).replace("$", "<span>$</span>")

@@ -52,6 +52,7 @@ class Run:
     ):
         self._loop = Loop(strategy, budget, seed, watch)
         self.panel = panel
+        self.budget = budget
         self.strategy = self._loop.strategy
         rehearsed = rehearse(panel, strategy, budget, seed, warmup) if watch and warmup else []
         played = [(told.estimate, told.reports) for told in play(script or turns(panel), self._loop, warmup, rehearsed)]
@@ -120,7 +121,7 @@ class Run:
         facts = {
             "mean absolute error": f"{score['mae']:.4g}, over {score['n_scored']:,} {self._unit}s",
             f"{self._unit}s without an estimate": f"{score['n_missing']:,}",
-            f"mean cost of a {self._unit}": f"{score['cost']:.4g}, with a budget of {self._loop.budget:g}",
+            f"mean cost of a {self._unit}": f"{score['cost']:.4g}, with a budget of {self.budget:g}",
             "asked most": ", ".join(asked.head().index) or "nobody",
         }
         return summary_html(f"Run of {self.strategy!r}", facts)

@@ -1,1 +1,2 @@
+from .reading import read_sources as read_sources
 from .simulation import INFORMATIVE as INFORMATIVE
