@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 import tidy_lab as tl
-from tidy_lab.panels.reading import layout
+from tidy_lab.panels.reading import sheet
 
 LONG = "round,source,value\n1,s1,1.5\n2,007,2\n"
 
@@ -110,7 +110,7 @@ def test_a_file_that_is_not_what_its_name_says(tmp_path, name):
 @pytest.mark.parametrize(("name", "write"), [("a.csv", "to_csv"), ("a.xlsx", "to_excel"), ("a.parquet", "to_parquet")])
 def test_the_size_limits(tmp_path, monkeypatch, limit, name, write):
     getattr(pd.DataFrame({"round": range(9), "a": 1.0}), write)(tmp_path / name)
-    monkeypatch.setattr(layout, limit, 10)
+    monkeypatch.setattr(sheet, limit, 10)
     with pytest.raises(ValueError, match="over the limit"):
         tl.read_panel(tmp_path / name)
 

@@ -1,5 +1,5 @@
 """Panels from the user's own tables."""
 
-from tidy_lab.panels.reading.read import read_panel, read_sources
+import lazy_loader
 
-__all__ = ["read_panel", "read_sources"]
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

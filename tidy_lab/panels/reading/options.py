@@ -2,89 +2,88 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping
 from typing import Any
+
+from pandas.api.types import is_list_like
 
 from tidy_lab.checks import check_choice
 
 ROLES = {
-    "reports": ("round", "source", "value", "truth", "known_from", "query"),
-    "truth": ("round", "truth", "known_from", "query"),
+    "reports": ("round", "item", "source", "value", "truth", "known_from", "query"),
+    "truth": ("round", "item", "truth", "known_from", "query"),
     "sources": ("source", "query_cost", "left"),
 }
-ROUND_WORDS = {"date", "time", "timestamp", "datetime", "date/time", "day", "hour", "week", "month", "year", "period"}
+ALL_ROLES = list(dict.fromkeys(role for roles in ROLES.values() for role in roles))
+ROUND_WORDS = {"date", "time", "timestamp", "datetime", "date/time", "period", "quarter"}
+ROUND_WORDS |= {"year", "month", "week", "day", "hour"}
+TRUTH_WORDS = {"reference", "ref", "groundtruth", "actual", "observed", "observation"}
+
+
+class Options:
+    """The keyword arguments of `read_panel`, checked, as they apply to one kind of table."""
+
+    def __init__(self, kind: str, **given: Any):
+        check_choice("kind", kind, ROLES)
+        given = {name: _for_table(kind, name, value) for name, value in given.items()}
+        self.kind = kind
+        self.columns = _columns_by_role(given.get("columns") or {})
+        self.where = {name: listed(wanted) for name, wanted in dict(given.get("where") or {}).items()}
+        self.use = listed(given.get("use"))
+        self.ignore = set(map(fold, listed(given.get("ignore"))))
+        self.categories = set(map(fold, listed(given.get("categories"))))
+        self.missing = None if given.get("missing") is None else listed(given["missing"])
+        self.every = given.get("every")
+        self.timezone = given.get("timezone")
+        self.sheet = given.get("sheet")
+        self.encoding = given.get("encoding") or "utf-8"
+        self.dayfirst = given.get("dayfirst")
+        self.decimal = given.get("decimal")
+        check_choice("dayfirst", self.dayfirst, [None, True, False])
+        check_choice("decimal", self.decimal, [None, ".", ","])
+
+    def header_words(self) -> set[str]:
+        """The folded names by which the header is recognised."""
+        own = [name for role in ROLES[self.kind] for name in self.columns.get(role, [])]
+        return set(map(fold, [*own, *self.use, *ROLES[self.kind], *(ROUND_WORDS if self.kind != "sources" else ())]))
 
 
 def fold(name: Any) -> str:
-    """A name without its letter case, spaces, hyphens and underscores."""
-    return re.sub(r"[\s_-]", "", unicodedata.normalize("NFKC", str(name)).casefold())
+    """A name without its letter case, spaces, hyphens, underscores and comment marks."""
+    return re.sub(r"[\s_#-]", "", unicodedata.normalize("NFKC", str(name)).casefold())
 
 
-_ALL_ROLES = list(dict.fromkeys(role for roles in ROLES.values() for role in roles))
+def bare(name: str) -> str:
+    """A folded name without its unit or zone in brackets."""
+    return fold(re.sub(r"[(\[].*", "", name))
 
 
-@dataclass
-class Options:
-    """The keyword arguments of `read_panel`, checked."""
-
-    columns: Mapping[Any, Any] | None = None
-    ignore: Collection[str] = ()
-    categories: Collection[str] = ()
-    dayfirst: bool | None = None
-    decimal: str | None = None
-    encoding: str = "utf-8"
-    sheet: str | Mapping[str, str] | None = None
-    missing: Any = ()
-    renames: list[tuple[str, Any]] = field(init=False)
-
-    def __post_init__(self) -> None:
-        check_choice("dayfirst", self.dayfirst, [None, True, False])
-        check_choice("decimal", self.decimal, [None, ".", ","])
-        for table in self.sheet if isinstance(self.sheet, Mapping) else ():
-            check_choice("A key of sheet", table, ROLES)
-        self.ignore, self.categories = (
-            {fold(name) for name in ([names] if isinstance(names, str) else names)}
-            for names in (self.ignore, self.categories)
-        )
-        self.missing = _codes(self.missing)
-        self.renames = _renames({} if self.columns is None else self.columns)
-
-    def names_for(self, role: str) -> list[str]:
-        """The folded names that a column with this role may have, the user's own first."""
-        return [*(fold(name) for given, name in self.renames if given == role), fold(role)]
-
-    def known_names(self, kind: str) -> set[str]:
-        """The folded names by which the header of this kind of table is recognised."""
-        names = {name for role in ROLES[kind] for name in self.names_for(role)}
-        return names | ROUND_WORDS if "round" in ROLES[kind] else names
+def listed(given: Any) -> list[Any]:
+    return [] if given is None else list(given) if is_list_like(given) else [given]
 
 
-def _codes(missing: Any) -> list[float]:
-    codes = missing if isinstance(missing, Collection) and not isinstance(missing, str) else [missing]
-    try:
-        return [float(code) for code in codes]
-    except (TypeError, ValueError):
-        raise ValueError(f"missing must be a number or a list, such as [-999, 9999], not {missing!r}.") from None
+def _for_table(kind: str, name: str, value: Any) -> Any:
+    """An option may be a dict with an entry for each kind of table."""
+    if not isinstance(value, Mapping):
+        return value
+    if name in ("columns", "where") and not any(isinstance(entry, Mapping) for entry in value.values()):
+        return value
+    for key in value:
+        check_choice(f"A key of {name}", key, ROLES)
+    return value.get(kind)
 
 
-def _renames(columns: Any) -> list[tuple[str, Any]]:
-    """Pairs of a role and the user's name for it, from a mapping written in either direction."""
+def _columns_by_role(columns: Any) -> dict[str, list[Any]]:
+    """The user's names for each role, from a mapping written in either direction."""
     example = "as in columns={'round': 'Day', 'source': 'Sensor', 'value': 'PM10'}"
     if not isinstance(columns, Mapping):
         raise ValueError(f"columns must be a dict, {example}, not {columns!r}.")
-    pairs = [(key, value) for key, value in columns.items() if key != value]
-    forward = [(key, value) for key, value in pairs if key in _ALL_ROLES]
-    backward = [(value, key) for key, value in pairs if value in _ALL_ROLES]
-    complete = [renames for renames in (forward, backward) if len(renames) == len(pairs)]
-    if not complete:
-        raise ValueError(
-            f"In columns={dict(columns)!r}, either every key or every value must be one of "
-            f"{', '.join(_ALL_ROLES)}, {example}."
-        )
-    if set(complete[0]) != set(complete[-1]):
-        raise ValueError(
-            f"columns={dict(columns)!r} can be read in both directions. Write your own names in capitals to show "
-            "which they are; letter case does not matter for finding them."
-        )
-    return complete[0]
+    pairs = [(key, name) for key, names in columns.items() for name in listed(names)]
+    forward = all(key in ALL_ROLES for key, _ in pairs)
+    backward = all(name in ALL_ROLES for _, name in pairs)
+    if not forward and not backward:
+        raise ValueError(f"In columns, every key must be one of {', '.join(ALL_ROLES)}, {example}.")
+    if forward and backward and set(pairs) != {pair[::-1] for pair in pairs}:
+        raise ValueError(f"columns={columns!r} can be read in both directions. Write your own names in capitals.")
+    pairs = pairs if forward else [pair[::-1] for pair in pairs]
+    return {role: [name for key, name in pairs if key == role] for role, _ in pairs}

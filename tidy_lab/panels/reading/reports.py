@@ -3,63 +3,118 @@
 import numpy as np
 import pandas as pd
 
-from tidy_lab.framework.arrays import Bools, Floats, Ints
-from tidy_lab.panels.reading.numbers import read_measurements
-from tidy_lab.panels.reading.options import ROUND_WORDS
-from tidy_lab.panels.reading.table import Table
+from tidy_lab.panels.reading import suspects
+from tidy_lab.panels.reading.numbers import read_numbers
+from tidy_lab.panels.reading.table import REPEATED, Table
 
-Found = tuple[Ints | Bools | slice, pd.Categorical, Floats]  # The rows, sources and values of the reports.
-
-_WIDE_ADVICE = (
-    " With no columns 'source' and 'value', each column is read as a source: name those two with "
-    "columns={'source': ..., 'value': ...}, or leave a column out with ignore=[...]."
+MISSING_ADVICE = " If it means no reading, list it in missing=[...]."
+WIDE_ADVICE = (
+    " Each column is read as a source: choose among them with use=[...] or ignore=[...], or say what they are "
+    "with columns={'source': ..., 'value': ..., 'item': ...}."
 )
 
 
-def clean_reports(table: Table, rounds: pd.Index) -> pd.DataFrame:
-    """`round`, `source` and `value`, once for each report. An empty value is no report."""
+def read_reports(table: Table, rounds: pd.Series) -> pd.DataFrame:
+    """`round`, `source`, `value` and any `item`, indexed by the position of their row. An empty value is no report."""
     is_long = "source" in table or "value" in table
-    positions, sources, values = _long(table) if is_long else _wide(table)
-    if not len(values):
+    reports = _long(table, rounds) if is_long else _wide(table, rounds)
+    if reports.empty:
         table.fail("there are no reports: every value is empty.")
-    reports = pd.DataFrame({"round": rounds[positions], "source": sources, "value": values}, copy=False)
-    if not is_long and rounds.is_unique:
-        return reports
-    keys = pd.factorize(reports["round"])[0] * len(sources.categories) + sources.codes
-    ordered = keys if (keys[1:] > keys[:-1]).all() else np.sort(keys)
-    if (ordered[1:] > ordered[:-1]).all():
-        return reports
-    positions = np.arange(len(rounds))[positions]
-    order = np.argsort(keys, kind="stable")
-    repeated = np.diff(keys[order]) == 0
-    earlier, later = order[:-1][repeated], order[1:][repeated]
-    for first, second in zip(*(side[values[earlier] != values[later]] for side in (earlier, later))):
-        table.fail(
-            f"source {sources[second]!r} has two different reports for round {rounds[positions[second]]}: "
-            f"{values[second]} here and {values[first]} in row {table.rows[positions[first]]}. "
-            f"Keep one of them.{'' if is_long else _WIDE_ADVICE}",
-            positions[second],
-        )
-    return reports.drop(index=later)
+    if "item" in table:
+        reports["item"] = table.ids("item", needed=np.isin(rounds.index, reports.index))[reports.index]
+    suspects.check_codes(table, reports["value"], reports["round"])
+    if not is_long and len(table.files) > 1:
+        _check_files_follow(table, reports)
+    if is_long or not rounds.is_unique:
+        reports = without_repeats(table, reports, "value", "" if is_long else WIDE_ADVICE)
+    return reports
 
 
-def _long(table: Table) -> Found:
-    source, value = table.require("source"), table.require("value")
-    values = read_measurements(table, [value])[0]
+def keys_of(frame: pd.DataFrame) -> list[str]:
+    return [key for key in ("round", "item", "source") if key in frame]
+
+
+def without_repeats(table: Table, frame: pd.DataFrame, column: str, advice: str = "") -> pd.DataFrame:
+    """Rows that say the same count once. Rows that differ are refused, unless `every` is to average them."""
+    keys = keys_of(frame)
+    numbers = np.zeros(len(frame), dtype=np.int64)
+    for key in keys:
+        codes, found = (frame[key].cat.codes, frame[key].cat.categories) if key != "round" else pd.factorize(frame[key])
+        numbers = numbers * len(found) + np.asarray(codes)
+    if pd.Index(numbers).is_monotonic_increasing and np.diff(numbers).all() or np.diff(np.sort(numbers)).all():
+        return frame
+    frame = frame.drop_duplicates([*keys, column])
+    clashes = frame[frame.duplicated(keys, keep=False)]
+    if clashes.empty:
+        return frame
+    telling = _telling_columns(table, clashes, keys)
+    if table.options.every is not None and not set(telling).intersection(table.others):
+        return frame
+    pair = clashes[clashes.groupby(keys, sort=False, observed=True).ngroup() == 0]
+    what = ", ".join(f"{key} {pair[key].iloc[0]}" for key in keys)
+    usual = f'Correct one, or average them, as in every="1h". If the clocks went back, give timezone="...".{advice}'
+    table.fail(
+        f"{pair[column].iloc[1]} differs from {pair[column].iloc[0]} in row {table.rows[pair.index[0]]}, "
+        f"both for {what}. {suspects.remedies(table, telling) if telling else usual}",
+        pair.index[1],
+    )
+
+
+def _telling_columns(table: Table, clashes: pd.DataFrame, keys: list[str]) -> list[str]:
+    """The unused columns that tell most of the clashing rows apart, those with the fewest values first."""
+    used = {name for names in table.roles.values() for name in names}
+    used |= set(clashes["source"].cat.categories) if "source" in clashes and "source" not in table else set()
+    counts = {}
+    for name in [name for name in table.cells if name not in used]:
+        labels = table.labels(name)
+        told = clashes[keys].assign(label=labels[clashes.index]).drop_duplicates()
+        is_reading = table.options.every is not None and pd.to_numeric(labels.categories, errors="coerce").notna().all()
+        is_reading = is_reading and len(labels.categories) > clashes.groupby(keys, observed=True).size().max()
+        if 2 * told.duplicated(keys).sum() >= clashes.duplicated(keys).sum() and not is_reading:
+            counts[name] = len(labels.categories)
+    return sorted(counts, key=lambda name: counts[name])
+
+
+def _long(table: Table, rounds: pd.Series) -> pd.DataFrame:
+    table.require("source")
+    values = read_numbers(table, table.require("value"), MISSING_ADVICE, measured=True)[0]
     given = ~np.isnan(values)
-    positions = slice(None) if given.all() else given
-    return positions, table.ids(source, needed=given)[positions], values[positions]
+    sources = table.ids("source", needed=given)
+    if use := list(map(str, table.options.use if table.roles["source"] != ["file's name"] else [])):
+        if absent := [name for name in use if name not in sources.categories]:
+            table.fail(f"use lists {absent}, but the table is long and has no such source. Name a column as 'value'.")
+        given &= sources.isin(use)
+    suspects.check_hidden_items(table, table.others)
+    reports = pd.DataFrame({"round": rounds, "source": sources, "value": values}, copy=False)
+    return reports if given.all() else reports[given]
 
 
-def _wide(table: Table) -> Found:
-    for place in table.others:
-        if table.folded[place] in ROUND_WORDS | {"round", "truth"}:
-            table.fail("this cannot be a source. Rename it if it is one, or list it in ignore=[...].", place=place)
-    if not table.others:
+def _wide(table: Table, rounds: pd.Series) -> pd.DataFrame:
+    use = table.options.use
+    names = table.named(use, table.others) if use else table.others
+    if not names:
         table.fail("there are no reports. Add the columns 'source' and 'value', or one column for each source.")
-    ids = [table.header[place] for place in table.others]
-    table.refuse_repeated_names(ids)
-    values = read_measurements(table, table.others, _WIDE_ADVICE).T
-    given = ~np.isnan(values)
+    for name in [name for name in names if name.endswith(REPEATED)]:
+        table.fail(f"2 columns are called {name.replace(REPEATED, '')!r}. Give each its own name.")
+    if use or not rounds.is_unique:
+        suspects.check_hidden_items(table, [name for name in table.others if not use or name not in names])
+    values = read_numbers(table, names, MISSING_ADVICE + WIDE_ADVICE, measured=True)
+    if not use:
+        suspects.check_source_columns(table, names, values)
+    given = ~np.isnan(values.T)
     positions, codes = np.nonzero(given)
-    return positions, pd.Categorical.from_codes(codes, ids, validate=False), values[given]
+    sources = pd.Categorical.from_codes(codes, names, validate=False)
+    columns = {"round": rounds.array.take(positions), "source": sources, "value": values.T[given]}
+    return pd.DataFrame(columns, index=positions, copy=False)
+
+
+def _check_files_follow(table: Table, reports: pd.DataFrame) -> None:
+    """A column that several files share is one source only if they take turns in time."""
+    keys = keys_of(reports)
+    turns = reports.assign(file=table.file_of(reports.index)).drop_duplicates([*keys, "value"])
+    turns = turns.sort_values(keys[::-1])[[*keys[1:], "file"]]
+    if (turns != turns.shift()).any(axis=1).sum() > len(turns.drop_duplicates()):
+        table.fail(
+            "the files have the same columns for the same time. To make each file a source, name the column "
+            f"to read, as in columns={{'value': {reports['source'].iloc[0]!r}}}."
+        )

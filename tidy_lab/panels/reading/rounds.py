@@ -1,114 +1,160 @@
-"""Cells as rounds: numbers or dates."""
+"""Cells as rounds: numbers or dates, from one column or several."""
 
 import re
-from collections.abc import Callable
-from contextlib import suppress
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from tidy_lab.panels.reading.numbers import MISSING, NUMBER_LIKE, as_text, read_numbers
-from tidy_lab.panels.reading.table import Table, distinct, is_numeric, is_text
+from tidy_lab.panels.reading.clocks import in_zone, is_dates, wants_dates
+from tidy_lab.panels.reading.numbers import MISSING, NUMBER_LIKE, Refuse, is_numeric, read_numbers, try_cast
+from tidy_lab.panels.reading.options import bare
+from tidy_lab.panels.reading.table import Table, distinct_texts
 
-_NUMBER = rf"(?!\d\d?\.\d\d?\.\d|\d{{4}}\.\d\d?\.\d){NUMBER_LIKE}"
-_YEAR_LAST = r"^(\d\d?)[-/.] ?(\d\d?)[-/.] ?(\d{4}|\d\d)(?:,?[ T]+(.*))?$"
-_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
-_HAS_YEAR = rf"(?i)\d{{4}}(?:[-/.]\d|\d{{4}}T)|(?=.*{_MONTH}).*\b\d{{4}}\b|\d\d?-{_MONTH}-\d\d\b"
-_ZONE = r"(?i)[:T]\d\d.*(?:Z|UTC|GMT|[-+]\d\d?(?::?\d\d)?)$"
+TEXT = pd.ArrowDtype(pa.string())
+YEAR_LAST = r"^(?P<first>\d\d?)[-/.] ?(?P<second>\d\d?)[-/.] ?(?P<year>\d{4}|\d\d)(?:,?[ T]+(?P<clock>.*))?$"
+DOTTED_DATE = r"(\d\d?\.\d\d?\.\d|\d{4}\.\d\d?\.\d|0\d\.\d{4}$)"  # As numbers, 12.2023 would follow 01.2024.
+MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+HAS_YEAR = rf"(?i)^(?:\d{{4}}(?:[-/.]\d|\d{{4}})|\d\d?-{MONTH}-\d\d\b)|{MONTH}.*\b\d{{4}}\b|\b\d{{4}}\b.*{MONTH}"
+ZONE = r"(?i)[:T]\d\d.*(?:Z|UTC|GMT|[-+]\d\d?(?::?\d\d)?)$"
+PARTS = {"year": "y(ea)?r|yy", "quarter": "q", "week": ".*w(ee)?k", "minute": "mi?n|mm$", "month": "mo"}
+PARTS |= {"second": "sec", "day": "dd$|day$", "clock": "h|.*(time|hour)"}
+LAST_YEAR_OF_2000S = 68  # As in POSIX.
+UNIX_TIMES = {"s": (1e8, 1e10), "ms": (1e11, 1e13), "us": (1e14, 1e16), "ns": (1e17, 1e19)}
 
 
-def read_rounds(table: Table, role: str) -> pd.Index:
-    """A column as integers where all are whole, or as floats or timestamps. `round` may have no gaps."""
-    place = table.require(role)
-    codes, cells = distinct(table.columns[place])
-    if not len(cells):
-        return pd.Index(pd.array([None] * len(codes), dtype="Int64"))
-    first_rows = np.full(len(cells) + 1, len(codes) - 1, dtype=np.int32)
-    np.minimum.at(first_rows, codes, np.arange(len(codes), dtype=np.int32))
-    rounds = _parse(table.with_cells(place, cells, first_rows[:-1]), place)
-    if (codes < 0).any() and rounds.dtype.kind == "i":
-        rounds = rounds.astype("Int64")
-    rounds = pd.Index(rounds.array.take(codes, allow_fill=True)) if (codes < 0).any() else rounds[codes]
+def read_rounds(table: Table, role: str = "round", like: pd.Series | None = None) -> pd.Series:
+    """Whole numbers, floats or timestamps, of the same kind as the rounds `like`. Only `round` may have no gaps."""
+    names = table.require(role)
+    codes, texts = distinct_texts(_joined(table, names) if len(names) > 1 else table.cells[names[0]])
+
+    def refuse(wrong: Any, cause: str) -> None:
+        if wrong.any():
+            table.refuse(np.asarray(wrong, dtype=bool)[codes], names, cause)
+
+    parsed = _parse(texts, table, names, refuse)
+    rounds = _numbers(table, names[0]) if parsed is None else pd.Series(parsed.array.take(codes), copy=False)
     if role == "round":
-        table.refuse(rounds.isna(), place, "is not a round. Fill in a number or a date, or delete the row.")
-    return rounds
+        table.refuse(rounds.isna(), names, "is not a round. Fill in a number or a date, or delete the row.")
+    rounds = in_zone(table, rounds, names)
+    if like is None or _kind(rounds) == _kind(like):
+        return rounds.astype(float) if like is not None and like.dtype.kind == "f" else rounds
+    remedy = 'Write both alike, or say where the clocks are, as in timezone="Europe/Berlin".'
+    table.refuse(rounds.notna(), names, f"is among {_kind(rounds)}, but the reports have {_kind(like)}. {remedy}")
+    return like.iloc[:0].reindex(rounds.index)
 
 
-def kind_of(rounds: pd.Index | pd.Series) -> str:
-    if isinstance(rounds.dtype, pd.DatetimeTZDtype):
-        return "dates with a time zone"
-    return "dates" if rounds.dtype.kind == "M" else "numbers"
+def _kind(rounds: pd.Series) -> str:
+    return "numbers" if not is_dates(rounds) else "dates" if rounds.dt.tz is None else "dates with a time zone"
 
 
-def like_rounds(table: Table, role: str, labels: pd.Index, rounds: pd.Index) -> pd.Index:
-    """The labels of a column that refers to these rounds, which must be of their kind."""
-    if labels.isna().all() and kind_of(rounds) != "numbers":
-        return pd.Index([pd.NaT] * len(labels), dtype=rounds.dtype)
-    if kind_of(labels) != kind_of(rounds):
-        cause = f"is among {kind_of(labels)}, but the reports' rounds are {kind_of(rounds)}. Write both the same way."
-        table.refuse(labels.notna(), table.places[role], cause)
-    return labels.astype(float) if rounds.dtype.kind == "f" else labels
+def _joined(table: Table, names: list[str]) -> pa.Array:
+    """A date's text from columns such as date and time, year and quarter, or year, month, day and hour."""
+    parts: dict[str, Any] = {}
+    for name in names:
+        word = "month" if name == "MM" else bare(name)
+        codes, texts = distinct_texts(table.cells[name])
+        part = next((part for part, start in PARTS.items() if re.match(start, word)), "date")
+        if pd.Series(texts, dtype=TEXT).str.contains(r"\d[-/.]\w+[-/.]\d{4}|\d{4}[-/.]\d").any():
+            part = "date"
+        part = "clock" if part == "date" and part in parts else part
+        if part in parts:
+            table.fail(f"it is not clear how {names} make one date. Call them year, month, day, hour and minute.")
+        parts[part] = pd.Series(texts.take(codes), dtype=TEXT)
+    if "date" in parts:
+        date = parts["date"].str.replace(r"[ T]00:00:00(\.0+)?$", "", regex=True)
+    elif "year" not in parts:
+        table.fail(f"none of the columns {names} is a date or is called year, so they do not make a round.")
+    elif "quarter" in parts:
+        date = parts["year"] + "Q" + parts["quarter"].str.lstrip("Qq")
+    elif "week" in parts:
+        date = parts["year"] + "-W" + parts["week"].str.lstrip("Ww")
+    else:
+        date = parts["year"] + "-" + parts.get("month", "") + "-" + parts.get("day", "1")
+    if "clock" in parts:
+        clock = parts["clock"].str.replace(r"^(\d\d?)\.(\d\d)\.(\d\d)$", r"\1:\2:\3", regex=True)
+        if clock.str.fullmatch(r"\d{3,4}").any():
+            clock = clock.str.rjust(4, "0").str.replace(r"^(\d\d)(\d\d)$", r"\1:\2", regex=True)
+        elif clock.str.isdigit().all():
+            clock = clock + ":" + parts.get("minute", "00") + ":" + parts.get("second", "00")
+        date = date + " " + clock
+    return pa.table({"date": date})["date"]
 
 
-def _parse(table: Table, place: int) -> pd.Index:
-    cells = table.columns[place]
-    if pa.types.is_timestamp(cells.type) or pa.types.is_date(cells.type):
-        dates = pd.DatetimeIndex(cells.to_pandas()).as_unit("us")
-        return dates if dates.tz is None else dates.tz_convert("UTC")
-    if pa.types.is_integer(cells.type) or is_text(cells):
-        with suppress(pa.ArrowInvalid):
-            return pd.Index(np.asarray(cells.cast(pa.int64())))
-    if not is_numeric(cells):
-        texts = pd.Series(as_text(cells).to_pylist(), dtype=object).str.strip()
-        texts = texts.mask(texts.isin([*MISSING, "NaT"]), "")
-        # As numbers, months such as 12.2023 and 01.2024 would fall in the wrong order.
-        if texts.str.fullmatch(r"0\d\.\d{4}").any() or 2 * texts.str.fullmatch(_NUMBER).sum() < (texts != "").sum():
-            return _dates(texts, table, lambda wrong, cause: table.refuse(np.asarray(wrong), place, cause))
-    numbers = pd.Index(read_numbers(table, [place], " A round is a number or a date.")[0])
-    if all(number.is_integer() and abs(number) < 2**63 for number in numbers.dropna()):
-        return numbers.astype("Int64" if numbers.hasnans else "int64")
-    return numbers
+def _parse(cells: pa.Array, table: Table, names: list[str], refuse: Refuse) -> pd.Series | None:
+    """The distinct cells as rounds, or None if they are numbers that need `read_numbers`."""
+    if (whole := try_cast(cells, pa.int64())) is not None and not wants_dates(table.options):
+        return whole.to_pandas()
+    for zone in (None, "UTC"):
+        if (dates := try_cast(cells, pa.timestamp("us", zone))) is not None:
+            return dates.to_pandas()
+    texts = pd.Series(cells, dtype=TEXT)
+    texts = texts.mask(texts.str.lower().isin(MISSING), "")
+    numeric = texts.str.fullmatch(NUMBER_LIKE)
+    mostly_numbers = 2 * numeric.sum() >= (texts != "").sum() and not texts.str.match(DOTTED_DATE).any()
+    if len(names) > 1 or not (mostly_numbers or is_numeric(table.cells[names[0]])):
+        return _dates(texts, table, refuse)
+    if not wants_dates(table.options):
+        return None
+    if texts.str.fullmatch(r"(19|20)\d\d[01]\d[0-3]\d([0-2]\d([0-5]\d){0,2})?|").all():
+        return _dates(texts.str.replace(r"^(\d{8})(\d)", r"\1T\2", regex=True), table, refuse)
+    numbers = pd.to_numeric(texts.astype(object), errors="coerce")
+    for unit, span in UNIX_TIMES.items():
+        if numbers.between(*span).all():
+            return pd.to_datetime(numbers, unit=unit, utc=True).dt.as_unit("us")
+    return None
 
 
-def _dates(texts: pd.Series, table: Table, refuse: Callable[[pd.Series, str], None]) -> pd.Index:
+def _numbers(table: Table, name: str) -> pd.Series:
+    numbers = pd.Series(read_numbers(table, [name], " A round is a number or a date.")[0])
+    whole = numbers.convert_dtypes()
+    return numbers if whole.dtype.kind == "f" else whole if whole.hasnans else whole.astype("int64")
+
+
+def _dates(texts: pd.Series, table: Table, refuse: Refuse) -> pd.Series:
     given = texts != ""
-    parts = texts.str.extract(_YEAR_LAST).dropna(subset=[0])
-    if len(parts):
-        dayfirst = _is_dayfirst(parts, table, lambda wrong, cause: refuse(texts.index.isin(parts.index[wrong]), cause))
-        day, month = (parts[0], parts[1]) if dayfirst else (parts[1], parts[0])
-        year = parts[2].map(lambda year: year if len(year) == 4 else ("20" if year < "69" else "19") + year)
-        texts = texts.copy()
-        texts[parts.index] = (year + "-" + month + "-" + day + " " + parts[3].fillna("")).str.strip()
-    # Without a year, pandas would supply one.
-    dated = texts.where(texts.str.match(_HAS_YEAR))
-    dates = pd.to_datetime(dated, format="ISO8601", errors="coerce", utc=True).dt.as_unit("us")
-    # pandas would swap the parts of 2024-13-01 to make it fit.
-    other = dated[dates.isna() & given & ~texts.str.match(r"\d{4}[-/.](?:1[3-9]|[2-9]\d)\b")]
-    if len(other):
-        dates[other.index] = pd.to_datetime(other, format="mixed", errors="coerce", utc=True).dt.as_unit("us")
-    refuse(
-        given & dates.isna(),
-        "is not a number or a valid date. Write it like 17, 2024-01-31 or 2024-01-31 14:30, or delete the row.",
-    )
-    zoned = texts.map(re.compile(_ZONE).search).notna()
-    if zoned.any():
-        refuse(given & ~zoned, "has no time zone, and other dates have one. Give all of them one, or none.")
-    return pd.DatetimeIndex(dates if zoned.any() else dates.dt.tz_localize(None))
+    texts = _year_first(texts, table, refuse)
+    texts = texts.str.replace(r"(?i)^Q(\d)[-/ ]?(\d{4})$", r"\2Q\1", regex=True)
+    for quarter, month in {"1": "01", "2": "04", "3": "07", "4": "10"}.items():
+        texts = texts.str.replace(rf"(?i)^(\d{{4}})[-:/ ]?Q{quarter}$", rf"\1-{month}-01", regex=True)
+    ends_day = texts.str.contains(r"[ T]24:00(?::00)?(?:$|[^:\d])")
+    texts = texts.mask(ends_day, texts.str.replace(r"([ T])24:", r"\1 0:", regex=True))
+    dates = _to_dates(texts.where(texts.str.contains(r"^\d{4}-W\d")) + "-1", "%G-W%V-%u")
+    dated = texts.where(texts.str.contains(HAS_YEAR))  # Without a year, pandas would supply one.
+    dates = dates.fillna(_to_dates(dated, "ISO8601"))
+    swapped = texts.str.contains(r"^\d{4}[-/.](?:1[3-9]|[2-9]\d)\b")  # pandas would make 2024-13-01 fit.
+    dates = dates.fillna(_to_dates(dated.where(dates.isna() & ~swapped), "mixed"))
+    refuse(given & dates.isna(), "is not a number or a valid date. Write it like 17, 2024-01-31 or 2024-01-31 14:30.")
+    dates += pd.to_timedelta(ends_day.astype(int), unit="D")
+    if not (zoned := texts.str.contains(ZONE)).any():
+        return dates.dt.tz_localize(None).dt.as_unit("us")
+    refuse(given & ~zoned, "has no time zone, and other dates have one. Give all of them one, or none.")
+    return dates.dt.as_unit("us")
 
 
-def _is_dayfirst(parts: pd.DataFrame, table: Table, refuse: Callable[[pd.Series, str], None]) -> bool:
-    """The order that the user gave, or that a day above 12 proves, here or in the file's rounds."""
-    settle = "Pass dayfirst=True or dayfirst=False, or write dates like 2024-01-31."
-    first, second = parts[0].astype(int), parts[1].astype(int)
-    if "dayfirst" not in table.settled:
-        if (first > 12).any() and (second > 12).any():
-            rare = min(first > 12, second > 12, key=sum)
-            refuse(rare, "has its day and month in another order than other dates. Write all like 2024-01-31.")
-        if not (second > 12).any() and (parts[2].astype(int) <= 31).all():
-            refuse(first >= 0, f"is ambiguous: its year has two digits, so any part could be the day. {settle}")
+def _to_dates(texts: pd.Series, form: str) -> pd.Series:
+    dates = pd.to_datetime(texts.dropna().astype(object), format=form, errors="coerce", utc=True)
+    return dates.dt.as_unit("us").reindex(texts.index)
+
+
+def _year_first(texts: pd.Series, table: Table, refuse: Refuse) -> pd.Series:
+    """Dates such as 01/02/2024, in the order that the user gave or that a day above 12 in the table proves."""
+    parts = texts.str.extract(YEAR_LAST)
+    if parts["year"].isna().all():
+        return texts
+    first, second, year = (parts[name].fillna("0").astype("int64[pyarrow]") for name in ("first", "second", "year"))
+    if table.options.dayfirst is None:
+        settle = "Pass dayfirst=True or dayfirst=False, or write dates like 2024-01-31."
+        if first.max() > 12 and second.max() > 12:
+            refuse(min(first > 12, second > 12, key=sum), "has its day and month in another order than other dates.")
+        if second.max() <= 12 and year.max() <= 31:
+            refuse(first > 0, f"is ambiguous: its year has two digits, so any part could be the day. {settle}")
         if max(first.max(), second.max()) <= 12:
             refuse(first != second, f"is ambiguous: the day or the month could come first. {settle}")
-            return True
-        table.settled["dayfirst"] = bool((first > 12).any())
-    return table.settled["dayfirst"]
+        else:
+            table.options.dayfirst = bool(first.max() > 12)
+    day, month = ("first", "second") if table.options.dayfirst else ("second", "first")
+    century = pd.Series(np.where(year > LAST_YEAR_OF_2000S, "19", "20"), dtype=TEXT).mask(year > 99, "")
+    dates = century + parts["year"] + "-" + parts[month] + "-" + parts[day] + " " + parts["clock"]
+    return dates.str.strip().fillna(texts)

@@ -2,9 +2,7 @@
 
 import re
 import unicodedata
-from collections import Counter
-from collections.abc import Sequence
-from copy import copy
+from collections.abc import Collection, Sequence
 from difflib import get_close_matches
 from typing import Any, NoReturn
 
@@ -13,151 +11,214 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tidy_lab.framework.arrays import Bools, Ints
-from tidy_lab.panels.reading.options import ROLES, ROUND_WORDS, Options, fold
+from tidy_lab.panels.reading.options import ROLES, ROUND_WORDS, TRUTH_WORDS, Options, bare, fold
+from tidy_lab.panels.reading.sheet import Sheet, as_typed
+
+MOST_UNIT_ROWS = 3
+LIKE_DATA = r"^(?!\d+[sdn]$)([-+−.,]?\d|.*\d\d$|.*\d{4})"  # Agencies put field widths such as 15s among the units.
+MISSPELT = 0.85
+REPEATED = " (again)"
 
 
 class Table:
-    """Raw columns, in Arrow arrays. Those with a role go by its name; the `others` go by their place."""
+    """Raw columns by name. `roles` has the names of those with a role, and `others` of the rest."""
 
-    def __init__(
-        self, name: str, kind: str, header: Sequence[Any], columns: Sequence[pa.Array], rows: Ints, options: Options
-    ):
-        self.name, self.rows, self.options, self.columns = name, rows, options, list(columns)
-        self.header = [re.sub(r"^Unnamed: \d+$", "", label(cell)) for cell in header]
-        self.folded = [fold(cell) for cell in self.header]
-        self.settled = {} if options.dayfirst is None else {"dayfirst": options.dayfirst}
-        self.expects_decimal_comma = False
-        self.others = [place for place, name in enumerate(self.folded) if name not in options.ignore]
-        self.places: dict[str, int] = {}
-        self._assign_roles(ROLES[kind])
-        self._drop_empty_rows(ROLES[kind][0])
-        self._drop_unnamed_columns()
-
-    def __contains__(self, role: str) -> bool:
-        return role in self.places
-
-    def require(self, role: str) -> int:
-        """The place of a column that must be there."""
-        if role not in self:
-            found = ", ".join(map(repr, self.header[:12])) + (", ..." if len(self.header) > 12 else "")
-            self.fail(
-                f"there is no column {role!r} among {found}. Give a column or the index that name, or say which "
-                f"column it is with columns={{{role!r}: 'its name'}}."
-            )
-        return self.places[role]
-
-    def fail(self, cause: str, position: int | None = None, place: int | None = None) -> NoReturn:
-        row = "" if position is None else f", row {self.rows[position]}"
-        column = "" if place is None else f", column {self.header[place] or place + 1!r}"
-        raise ValueError(f"{self.name}{row}{column}: {cause}")
-
-    def refuse(self, wrong: Bools, place: int, cause: str) -> None:
-        """Fail at the first wrong cell of a column, if there is one. The cause continues the cell's text."""
-        if wrong.any():
-            position = int(wrong.argmax())
-            text = label(self.columns[place][position].as_py())
-            self.fail(f"{repr(text[:60]) if text else 'the empty cell'} {cause}", position, place)
-
-    def refuse_repeated_names(self, names: Sequence[str]) -> None:
-        for name, count in Counter(names).items():
-            if count > 1:
-                self.fail(f"{count} columns are called {name!r}. Give each its own name.")
-
-    def with_cells(self, place: int, cells: pa.Array, positions: Ints) -> "Table":
-        """A stand-in with only some cells of one column, which still points at their rows."""
-        part = copy(self)
-        part.columns, part.rows = [cells] * (place + 1), self.rows[positions]
-        return part
-
-    def labels(self, place: int) -> pd.Categorical:
-        """A column as text, as typed but for the spaces around it. An empty cell is missing."""
-        codes, cells = distinct(self.columns[place])
-        merged, names = pd.factorize(np.array([label(cell) or None for cell in cells.to_pylist()], dtype=object))
-        return pd.Categorical.from_codes(
-            np.append(merged, -1).astype(np.int32)[codes], pd.Index(names, dtype=str), validate=False
-        )
-
-    def ids(self, place: int, needed: Bools | bool = True) -> pd.Categorical:
-        ids = self.labels(place)
-        self.refuse(ids.isna() & needed, place, "must name the source of this row. Fill it in, or delete the row.")
-        if broken := [name for name in ids.categories.tolist() if "\n" in name]:
-            self.refuse(ids.isin(broken), place, "has a line break. Remove it, or look for a stray quotation mark.")
-        return ids
-
-    def _assign_roles(self, roles: Sequence[str]) -> None:
-        for role in roles:
-            for name in self.options.names_for(role):
-                if role not in self:
-                    self._claim(role, [place for place in self.others if self.folded[place] == name])
-        if "round" in roles and "round" not in self:
-            self._claim("round", [place for place in self.others if self.folded[place] in ROUND_WORDS])
-        # pandas and R save their index as a first column with no name. Whole numbers there may only count rows.
-        has_index = roles[0] not in self and self.header[:1] == [""] and 0 in self.others
-        if has_index and not all(label(cell).isdigit() for cell in self.columns[0][:100].drop_null().to_pylist()):
-            self._claim(roles[0], [0])
-        for role in {"known_from", "query_cost"}.intersection(roles).difference(self.places):
-            for near in get_close_matches(fold(role), [self.folded[place] for place in self.others], 1, 0.85):
-                cause = f"this looks like a misspelling of {role!r}. Rename the column, or list it in ignore=[...]."
-                self.fail(cause, place=self.folded.index(near))
-
-    def _claim(self, role: str, places: list[int]) -> None:
-        if len(places) > 1:
-            self.fail(
-                f"the columns {' and '.join(repr(self.header[place]) for place in places)} could each be {role!r}. "
-                "Join them into one, remove the spare one, or list it in ignore=[...]."
-            )
-        if places:
-            self.places[role] = places[0]
-            self.others.remove(places[0])
-
-    def _drop_empty_rows(self, key: str) -> None:
+    def __init__(self, sheet: Sheet, options: Options):
+        self.options = options
+        self.files = [sheet.name]
+        self.starts = [0]
+        self.rows = sheet.rows
+        self.expects_decimal_comma = sheet.expects_decimal_comma
+        self.units: dict[str, str] = {}
+        self.roles: dict[str, list[str]] = {}
+        self.cells: dict[str, pa.Array] = {}
         if not len(self.rows):
             self.fail("the table is empty. It needs a header and at least one row below it.")
-        place = self.require(key)
-        if not (empty := is_blank(self.columns[place])).any():
+        unnamed = self._name_columns(sheet)
+        self.others = [name for name in self.cells if fold(name) not in options.ignore and name not in unnamed]
+        self._assign_roles(ROLES[options.kind], index=unnamed[0] if unnamed[:1] == ["1"] else None)
+        self._keep_rows_of_data()
+        for name in set(unnamed) - {"1"}:
+            self.refuse(self.labels(name).notna(), name, "is in a column with no name. Look for a stray separator.")
+
+    def __contains__(self, role: str) -> bool:
+        return role in self.roles
+
+    def require(self, role: str) -> list[str]:
+        if role not in self:
+            found = ", ".join(map(repr, list(self.cells)[:20]))
+            self.fail(f"there is no column {role!r} among {found}. Name it with columns={{{role!r}: 'its name'}}.")
+        return self.roles[role]
+
+    def fail(self, cause: str, position: int | None = None, name: str | None = None) -> NoReturn:
+        file = self.files[self.file_of(position or 0)]
+        row = "" if position is None else f", row {self.rows[position]}"
+        column = "" if name is None else f", column {name!r}"
+        raise ValueError(f"{file}{row}{column}: {cause}")
+
+    def refuse(self, wrong: Any, names: str | Sequence[str], cause: str) -> None:
+        """Fail at the first wrong row, if there is one. The cause continues the text of its cells."""
+        if wrong.any():
+            position = int(wrong.argmax())
+            names = [names] if isinstance(names, str) else names
+            text = _clean(" ".join(as_typed(self.cells[name][position].as_py()) for name in names))
+            self.fail(f"{repr(text[:60]) if text else 'the empty cell'} {cause}", position, names[0])
+
+    def file_of(self, positions: Any) -> Any:
+        return np.searchsorted(self.starts, positions, side="right") - 1
+
+    def labels(self, *names: str) -> pd.Categorical:
+        """Columns as text, as typed but for the spaces around it, joined by slashes. An empty cell is missing."""
+        if len(names) > 1:
+            first, *rest = (pd.Series(self.labels(name)).astype("string") for name in names)
+            return pd.Categorical(first.str.cat(rest, sep="/").astype(object))
+        codes, texts = distinct_texts(self.cells[names[0]])
+        merged, found = pd.factorize(np.array([_clean(text) or None for text in texts.to_pylist()], dtype=object))
+        return pd.Categorical.from_codes(merged.astype(np.int32)[codes], pd.Index(found, dtype=str), validate=False)
+
+    def ids(self, role: str, needed: Any = True) -> pd.Categorical:
+        ids = self.labels(*self.require(role))
+        self.refuse(ids.isna() & needed, self.roles[role], f"must name the {role} of this row. Fill it in.")
+        if broken := [name for name in ids.categories.tolist() if "\n" in name]:
+            self.refuse(ids.isin(broken), self.roles[role], "has a line break. Look for a stray quotation mark.")
+        return ids
+
+    def named(self, wanted: Collection[Any], among: Collection[str]) -> list[str]:
+        """The columns that have the wanted names, in the wanted order."""
+        spellings: dict[str, list[str]] = {}
+        for name in among if wanted else ():
+            spellings.setdefault(fold(name.replace(REPEATED, "")), []).append(name)
+        return [name for word in dict.fromkeys(map(fold, wanted)) for name in spellings.get(word, [])]
+
+    def extend(self, tables: Sequence["Table"]) -> None:
+        """Add the rows of further files, whose columns may be others or in another order."""
+        parts = []
+        for table in [self, *tables]:
+            renamed = {}
+            for role in self.roles.keys() | table.roles.keys():
+                if role in ("round", "item", "source", "value") or (role in self and role in table):
+                    if len(self.require(role)) != len(table.require(role)):
+                        table.fail(f"its {role} is in other columns than that of {self.files[0]}. Save both alike.")
+                    renamed |= dict(zip(table.roles[role], self.roles[role]))
+            self.roles = table.roles | self.roles
+            self.others = list(dict.fromkeys(self.others + table.others))
+            self.expects_decimal_comma |= table.expects_decimal_comma
+            parts.append(pa.table({renamed.get(name, name): as_text(cells) for name, cells in table.cells.items()}))
+        whole = pa.concat_tables(parts, promote_options="default")
+        self.cells = dict(zip(whole.column_names, whole.columns))
+        self.starts = np.cumsum([0, *map(len, parts[:-1])]).tolist()
+        self.files += [table.files[0] for table in tables]
+        self.rows = np.concatenate([table.rows for table in [self, *tables]])
+
+    def keep_where(self) -> None:
+        for column, wanted in self.options.where.items():
+            for name in self.named([column], self.cells):
+                labels = self.labels(name)
+                found = labels.categories
+                as_words = found.str.casefold().isin([as_typed(value).casefold() for value in wanted])
+                kept = labels.isin(found[as_words | pd.to_numeric(found, errors="coerce").isin(wanted)])
+                if not kept.any():
+                    self.fail(f"where={{{column!r}: {wanted}}} keeps no row. The column holds {found[:20].tolist()}.")
+                self._keep(kept)
+                self.others = [other for other in self.others if other != name or len(wanted) > 1]
+
+    def take_files_as_sources(self, ids: list[str]) -> None:
+        """Unless the files are wide, with a source in each of several columns."""
+        candidates = self.named(self.options.use, self.others) or self.others
+        if "value" not in self and len(candidates) == 1:
+            self._claim("value", list(candidates))
+        if "value" in self:
+            self.cells["file's name"] = pa.chunked_array([ids]).take(self.file_of(np.arange(len(self.rows))))
+            self.roles["source"] = ["file's name"]
+
+    def _name_columns(self, sheet: Sheet) -> list[str]:
+        """Columns without a name go by their number; those are returned."""
+        unnamed = []
+        for number, (cell, column) in enumerate(zip(sheet.header, sheet.columns), start=1):
+            given = re.sub(r"^Unnamed: \d+$", "", _clean(cell))
+            name = given or str(number)
+            while name in self.cells or (not given and name in sheet.header):
+                name += REPEATED
+            self.cells[name] = column if isinstance(column, pa.ChunkedArray) else pa.chunked_array([column])
+            if not given:
+                unnamed.append(name)
+        return unnamed
+
+    def _assign_roles(self, roles: Sequence[str], index: str | None) -> None:
+        for role in sorted(roles, key=lambda role: role not in self.options.columns):
+            own = self.named(self.options.columns.get(role, []), self.others)
+            self._claim(role, own or self.named([role], self.others), joined=bool(own))
+        if "round" in roles:
+            free = set(self.others).difference(self.named(self.options.use, self.others))
+            words = {name: bare(name) for name in self.others if name in free}
+            times = [name for name, word in words.items() if word in ROUND_WORDS]
+            self._claim("round", times, joined=sorted(map(bare, times)) == ["date", "time"])
+            if self.options.kind == "truth":
+                self._claim("truth", self.named([*self.options.columns.get("value", []), "value"], self.others)[:1])
+            if "value" not in self:
+                self._claim("truth", [name for name, word in words.items() if word in {"truth", *TRUTH_WORDS}])
+        # pandas and R save their index as a first column with no name. Whole numbers there may only count rows.
+        if index and roles[0] not in self and not self.labels(index).categories.str.isdigit().all():
+            self.roles[roles[0]] = [index]
+        for role in {"known_from", "query_cost"}.intersection(roles).difference(self.roles):
+            for near in get_close_matches(role, [name.lower() for name in self.others], 1, MISSPELT):
+                self.fail(f"{near!r} looks like a misspelling of {role!r}. Rename it, or list it in ignore=[...].")
+
+    def _claim(self, role: str, names: list[str], joined: bool = False) -> None:
+        if role in self or not names:
             return
-        positions, wrong = np.flatnonzero(empty), np.zeros(len(empty), dtype=bool)
-        for other in [*self.places.values(), *self.others]:
-            wrong[positions] |= ~is_blank(self.columns[other].take(positions))
-        self.refuse(wrong, place, f"must name the {key} of this row. Fill it in, or delete the row.")
-        if empty.all():
-            self.fail("the table is empty. It needs at least one row below its header.")
-        kept = pa.array(~empty)
-        self.columns, self.rows = [column.filter(kept) for column in self.columns], self.rows[~empty]
+        if len(names) > 1 and not (joined and role in ("round", "item", "source") and REPEATED not in "".join(names)):
+            together = f", or join them with columns={{'round': {names}}}" if role == "round" else ""
+            self.fail(
+                f"the columns {' and '.join(map(repr, names))} could each be {role!r}. "
+                f"List the spare one in ignore=[...]{together}."
+            )
+        self.roles[role] = names
+        self.others = [name for name in self.others if name not in names]
 
-    def _drop_unnamed_columns(self) -> None:
-        for place in [place for place in self.others if not self.header[place]]:
-            if place > 0:
-                cause = "is in a column with no name. Name or delete the column, or look for a stray separator."
-                self.refuse(~is_blank(self.columns[place]), place, cause)
-            self.others.remove(place)
+    def _keep_rows_of_data(self) -> None:
+        """Drop empty rows, and rows of units below the header."""
+        key = ROLES[self.options.kind][0]
+        names = self.require(key)
+        for _ in range(MOST_UNIT_ROWS if key == "round" else 0):
+            first = (as_typed(cells[0].as_py()).strip() for cells in self.cells.values())
+            if len(self.rows) == 1 or any(re.match(LIKE_DATA, text) for text in first):
+                break
+            self.units = self.units or {name: unit for name in self.others if (unit := self.cells[name][0].as_py())}
+            self._keep(np.arange(len(self.rows)) > 0)
+        if (empty := _is_blank(self.cells[names[0]])).any():
+            filled = np.zeros_like(empty)
+            for name in [*self.others, *(name for names in self.roles.values() for name in names)]:
+                filled[empty] |= ~_is_blank(self.cells[name].filter(empty))
+            self.refuse(filled, names[0], f"must name the {key} of this row. Fill it in, or delete the row.")
+            if empty.all():
+                self.fail("the table is empty. It needs at least one row below its header.")
+            self._keep(~empty)
 
-
-def label(cell: Any) -> str:
-    """A cell as text. Spellings that look the same become the same, and 7.0 is the 7 that was typed."""
-    if isinstance(cell, float):
-        cell = None if np.isnan(cell) else int(cell) if cell.is_integer() else cell
-    return "" if cell is None else unicodedata.normalize("NFC", str(cell)).replace("\xa0", " ").strip().strip("\0")
-
-
-def is_text(column: pa.Array) -> bool:
-    return pa.types.is_string(column.type) or pa.types.is_large_string(column.type)
-
-
-def is_numeric(column: pa.Array) -> bool:
-    return pa.types.is_integer(column.type) or pa.types.is_floating(column.type) or pa.types.is_decimal(column.type)
-
-
-def is_blank(column: pa.Array) -> Bools:
-    if is_text(column):
-        return np.asarray(pc.or_(pc.utf8_is_space(column), pc.equal(column, "")).fill_null(True))
-    return np.asarray(column.is_null(nan_is_null=True))
+    def _keep(self, kept: Any) -> None:
+        mask = pa.array(kept)
+        self.cells = {name: cells.filter(mask) for name, cells in self.cells.items()}
+        self.starts = np.searchsorted(np.flatnonzero(kept), self.starts).tolist()
+        self.rows = self.rows[kept]
 
 
-def distinct(column: pa.Array) -> tuple[Ints, pa.Array]:
-    """Each cell's code (-1 if empty) and the distinct cells, so that each is parsed only once."""
-    encoded = column.dictionary_encode()
-    if isinstance(encoded, pa.ChunkedArray):
-        encoded = encoded.combine_chunks()
-    return np.asarray(encoded.indices.cast(pa.int32()).fill_null(-1)), encoded.dictionary
+def as_text(cells: pa.Array) -> pa.Array:
+    return cells if cells.type == pa.string() else cells.cast(pa.string())
+
+
+def distinct_texts(cells: pa.Array) -> tuple[Any, pa.Array]:
+    """Each cell's code and the distinct cells, so that each is parsed only once."""
+    cells = cells.cast(cells.type.value_type) if pa.types.is_dictionary(cells.type) else cells
+    encoded = cells.dictionary_encode(null_encoding="encode").combine_chunks()
+    return np.asarray(encoded.indices), pc.utf8_trim_whitespace(as_text(encoded.dictionary).fill_null(""))
+
+
+def _is_blank(cells: pa.Array) -> Any:
+    if cells.type in (pa.string(), pa.large_string()):
+        return np.asarray(pc.or_(pc.utf8_is_space(cells), pc.equal(cells, "")).fill_null(True))
+    return np.asarray(cells.is_null(nan_is_null=True))
+
+
+def _clean(text: str) -> str:
+    """Spellings that look the same become the same."""
+    return unicodedata.normalize("NFC", text).replace("\xa0", " ").strip().strip("\0")

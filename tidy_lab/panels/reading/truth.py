@@ -1,78 +1,73 @@
 """The truth table, on its own or inside the reports."""
 
-from datetime import timedelta
+import re
 
 import numpy as np
 import pandas as pd
 
-from tidy_lab.panels.reading.features import read_category
-from tidy_lab.panels.reading.numbers import read_measurements
-from tidy_lab.panels.reading.rounds import like_rounds, read_rounds
+from tidy_lab.panels.reading import suspects
+from tidy_lab.panels.reading.numbers import read_numbers
+from tidy_lab.panels.reading.options import fold
+from tidy_lab.panels.reading.reports import MISSING_ADVICE, keys_of, without_repeats
+from tidy_lab.panels.reading.rounds import read_rounds
+from tidy_lab.panels.reading.sources import check_ids_match, read_category
 from tidy_lab.panels.reading.table import Table
 
-
-def truth_in_reports(table: Table, rounds: pd.Index) -> pd.DataFrame | None:
-    """The truth that a reports table carries in columns of its own, if it does."""
-    return _clean(table, rounds) if "truth" in table or "query" in table else None
+SAME_TRUTH = "horizon|lead|step|ahead"  # Forecasts of one thing from further ahead.
 
 
-def clean_truth(table: Table, report_rounds: pd.Index) -> pd.DataFrame:
-    """`round`, `truth` and, if given, `known_from` and `query`, once for each round."""
-    if "truth" not in table and len(table.others) == 1:
-        table.places["truth"] = table.others.pop()
-    if table.others or "query" not in table:
-        table.require("truth")
-    rounds = like_rounds(table, "round", read_rounds(table, "round"), report_rounds)
-    if not report_rounds.isin(rounds).any():
-        table.fail(
-            f"none of its rounds ({rounds.min()} to {rounds.max()}) is a round of the reports "
-            f"({report_rounds.min()} to {report_rounds.max()}). They must be equal, in the time of day too."
-        )
-    return _clean(table, rounds)
-
-
-def join_truths(table: Table, separate: pd.DataFrame, inside: pd.DataFrame) -> pd.DataFrame:
-    """One table from a truth table and the truth inside the reports, which may not contradict each other."""
-    first, second = separate.set_index("round"), inside.set_index("round")
-    for role in first.columns.intersection(second.columns):
-        here, there = first[role].dropna().align(second[role].dropna(), join="inner")
-        for round in here.index[here != there]:
-            table.fail(f"round {round} has the {role} {here[round]} here and {there[round]} in the reports. Keep one.")
-    return first.combine_first(second)[first.columns.union(second.columns, sort=False)].reset_index()
-
-
-def delayed(truth: pd.DataFrame, delay: float | str | timedelta) -> pd.DataFrame:
-    """The table with `round + delay` wherever it has no `known_from`."""
-    rounds, number = truth["round"], pd.to_numeric(str(delay), errors="coerce")
-    if pd.api.types.is_datetime64_any_dtype(rounds):
-        # pandas would take a bare number for nanoseconds.
-        span = pd.to_timedelta(delay if np.isnan(number) else None, errors="coerce")
-        if pd.isna(span) or span <= timedelta(0):
-            raise ValueError(
-                f"The rounds are dates, so delay must be a time like '5 days' or '2 hours', not {delay!r}."
-            )
-    elif not 0 < (span := number) < np.inf:
-        raise ValueError(f"The rounds are numbers, so delay must be a number above 0, not {delay!r}.")
-    return truth.assign(
-        known_from=truth["known_from"].fillna(rounds + span) if "known_from" in truth else rounds + span
-    )
-
-
-def _clean(table: Table, rounds: pd.Index) -> pd.DataFrame:
-    truths = read_measurements(table, [table.places["truth"]])[0] if "truth" in table else np.nan
+def read_truth(table: Table, rounds: pd.Series, reports: Table) -> pd.DataFrame:
+    """`round`, `truth` and, if given, `item`, `known_from` and `query`, from a truth table or the reports."""
+    if table is not reports:
+        if "truth" not in table and len(table.others) == 1:
+            table.roles["truth"] = [table.others.pop()]
+        if table.others or "query" not in table:
+            table.require("truth")
+        suspects.check_hidden_items(table, table.others)
+    truths = read_numbers(table, table.roles["truth"], MISSING_ADVICE, True)[0] if "truth" in table else np.nan
     truth = pd.DataFrame({"round": rounds, "truth": truths})
+    if "item" in table:
+        truth.insert(1, "item", table.ids("item", needed=truth["truth"].notna().to_numpy()))
     if "known_from" in table:
-        truth["known_from"] = like_rounds(table, "known_from", read_rounds(table, "known_from"), rounds)
-        table.refuse(
-            (truth["known_from"] <= truth["round"]).to_numpy(dtype=bool, na_value=False),
-            table.places["known_from"],
-            "is not after its round. Give the first round that may use this truth, or leave it empty for the next.",
-        )
+        truth["known_from"] = read_rounds(table, "known_from", like=rounds)
+        early = (truth["known_from"] <= truth["round"]).to_numpy(dtype=bool, na_value=False)
+        table.refuse(early, table.roles["known_from"], "is not after its round. Give a later one, or leave it empty.")
     if "query" in table:
-        truth["query"] = read_category(table, table.places["query"])
-    by_round = truth.groupby("round")
-    for role in truth.columns[1:] if by_round.ngroups < len(truth) else ():
-        differs = truth[role].notna() & (truth[role] != by_round[role].transform("first"))
-        cause = f"differs from the {role} that an earlier row gives for the same round. Keep one of them."
-        table.refuse(differs.to_numpy(dtype=bool, na_value=False), table.places[role], cause)
-    return by_round.first().reset_index()
+        truth["query"] = read_category(table, table.roles["query"][0])
+    keys = keys_of(truth)
+    for column in truth.columns.drop(keys):
+        without_repeats(table, truth.dropna(subset=[*keys, column]), column)
+    truth = truth.dropna(subset=keys).drop_duplicates()
+    suspects.check_codes(table, truth["truth"], truth["round"])
+    return truth if table is reports else _with_items_of(reports, table, truth)
+
+
+def combine(table: Table, separate: pd.DataFrame, inside: pd.DataFrame) -> pd.DataFrame:
+    """A truth table and the truth inside the reports may not contradict each other."""
+    keys = keys_of(separate)
+    both = separate.merge(inside, on=keys, suffixes=("", " inside"))
+    for role in separate.columns.intersection(inside.columns).drop(keys):
+        given = both[["round", role, f"{role} inside"]].dropna()
+        for round, here, there in given[given[role] != given[f"{role} inside"]].itertuples(index=False):
+            table.fail(f"round {round} has the {role} {here} here and {there} in the reports. Correct one.")
+    return pd.concat([separate, inside], ignore_index=True)
+
+
+def _with_items_of(reports: Table, table: Table, truth: pd.DataFrame) -> pd.DataFrame:
+    """The truth under the reports' items. One truth serves the forecasts of every horizon."""
+    theirs, ours = reports.roles.get("item", []), table.roles.get("item", [])
+    if not theirs and not ours:
+        return truth
+    shared = theirs if len(theirs) == len(ours) else [name for name in theirs if not re.search(SAME_TRUTH, fold(name))]
+    if len(shared) != len(ours):
+        table.fail(
+            f"its items are in the columns {ours}, and those of the reports in {theirs}. Give both tables items with "
+            "columns={'item': ...}, or keep one item with where={...}."
+        )
+    items = pd.DataFrame({"item": reports.labels(*theirs), "shared": reports.labels(*shared) if shared else ""})
+    items = items.drop_duplicates().dropna().astype(str)
+    truth = truth.rename(columns={"item": "shared"}).astype({"shared": str}) if ours else truth.assign(shared="")
+    check_ids_match(table, "item", pd.Index(truth["shared"]), pd.Index(items["shared"]))
+    truth = truth.merge(items, on="shared", how="left")
+    truth.insert(1, "item", truth.pop("item").fillna(truth.pop("shared")))
+    return truth

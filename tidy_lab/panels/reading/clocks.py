@@ -1,0 +1,142 @@
+"""Time zones, slots and shifts, and the refusal of clocks that do not line up."""
+
+from datetime import timedelta
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from tidy_lab.panels.reading.options import Options
+from tidy_lab.panels.reading.table import Table
+
+MEAN_STEPS = ("1min", "5min", "10min", "15min", "30min", "1h", "1D")  # What instruments average over.
+CALENDAR_STEPS = {"YS": (365, 366), "QS": (89, 92), "MS": (28, 31)}  # In days.
+LEAST_MET = 0.25
+NEARLY_FULL = 2 / 3
+NEARLY_ALONE = 1.2  # Reports in a round.
+FINER = 1.5
+LEAST_UNIX_TIME = 1e8
+
+
+def is_dates(rounds: pd.Series) -> bool:
+    return rounds.dtype.kind == "M"
+
+
+def wants_dates(options: Options) -> bool:
+    return bool(options.timezone) or (options.every is not None and pd.isna(_number(options.every)))
+
+
+def time_span(name: str, given: Any, rounds: pd.Series, signed: bool = False) -> Any:
+    """The option `name` as something that can be added to the rounds."""
+    span = _number(given)
+    if is_dates(rounds):  # pandas would take a bare number for nanoseconds.
+        span = pd.to_timedelta(given if pd.isna(span) else None, errors="coerce")
+    if pd.isna(span) or span == np.inf or not (signed or span > 0 * span):
+        kind, form = ("dates", "time like '5 days' or '1h'") if is_dates(rounds) else ("numbers", "number")
+        raise ValueError(
+            f"The rounds are {kind}, so {name} must be a {'positive ' * (not signed)}{form}, not {given!r}."
+        )
+    return span
+
+
+def in_zone(table: Table, times: pd.Series, names: list[str]) -> pd.Series:
+    """Times in the user's zone. In the hour that comes twice, a source's second pass starts when its clock steps back."""
+    zone = table.options.timezone
+    if not zone or not is_dates(times):
+        return times
+    try:
+        zone = pd.Timestamp(0, tz=zone).tz
+    except (KeyError, TypeError, ValueError):
+        raise ValueError(f'timezone must be like "Europe/Berlin", "UTC" or "+01:00", not {zone!r}.') from None
+    if times.dt.tz is not None or names[0].lower().strip(")]").endswith(("utc", "gmt")):
+        return pd.to_datetime(times, utc=True).dt.tz_convert(zone)
+    twice = times[times.dt.tz_localize(zone, ambiguous="NaT", nonexistent="shift_forward").isna()].dropna()
+    twice = twice[::-1] if times.iloc[0] > times.iloc[-1] else twice
+    clocks = [table.labels(*table.roles[role]).codes[twice.index] for role in ("source", "item") if role in table]
+    clocks.append(twice.dt.year.to_numpy())
+    summer = np.ones(len(times), dtype=bool)
+    summer[twice.index] = ~(twice.groupby(clocks).diff() <= timedelta(0)).groupby(clocks).cummax()
+    local = times.dt.tz_localize(zone, ambiguous=summer, nonexistent="NaT")
+    cause = f'is not a time in {zone}. For a clock without summer time, give its offset, as in timezone="+01:00".'
+    table.refuse(local.isna() & times.notna(), names, cause)
+    return local
+
+
+def slot_starts(rounds: pd.Series, every: Any) -> pd.Index:
+    """The starts of slots that cover the rounds. Days and months follow the rounds' own time zone."""
+    if not is_dates(rounds):
+        step = time_span("every", every, rounds)
+        return pd.Index(rounds // step * step).unique().sort_values()
+    step = every if every in CALENDAR_STEPS else time_span("every", every, rounds)
+    if isinstance(step, timedelta) and not step % timedelta(days=1):
+        step = f"{step.days}D"
+    return pd.Series(0, [rounds.min(), rounds.max()]).resample(step).size().index.as_unit("us")
+
+
+def check_clocks(table: Table, reports: pd.DataFrame) -> None:
+    """Refuse sources whose own steps are longer than those between the rounds that they make together."""
+    rounds = reports["round"]
+    items = ["item"] if "item" in reports else []
+    if is_dates(rounds) or rounds.dtype.kind == "f" or rounds.max() > LEAST_UNIX_TIME:
+        questions = reports[[*items, "round"]].drop_duplicates()
+        per_round = len(reports) / len(questions)
+        if per_round > NEARLY_FULL * len(reports["source"].cat.categories):
+            return
+        # On a common grid, sources that seldom report are merely sparse.
+        if is_dates(rounds) and _on_grid(questions["round"], "1D" if per_round < NEARLY_ALONE else "15min"):
+            return
+        own, joint = _short_step(reports, [*items, "source"]), _short_step(questions, items)
+        if pd.notna(own) and own >= FINER * joint:
+            example = '"1h"' if is_dates(rounds) else f"{own:g}"
+            table.fail(
+                f"the sources' clocks do not line up: a round has {per_round:.1f} reports on average. "
+                f"Average them in slots, as in every={example}."
+            )
+
+
+def check_steps(table: Table, truths: pd.Series, reports: pd.Series) -> None:
+    """Refuse a mean over an hour, a day or a month beside single readings from within it."""
+    for name, coarse, fine in [("truth has", truths, reports), ("reports have", reports, truths)]:
+        if is_dates(coarse) and (step := _step_of_means(coarse, fine)):
+            table.fail(
+                f'the {name} the coarser step. Compare means with every="{step}". '
+                "If all are readings of a moment, give the finer step as every instead."
+            )
+
+
+def check_meeting(table: Table, truths: pd.Series, reports: pd.Series) -> None:
+    met = truths.isin(reports).sum()
+    possible = min(
+        truths.between(reports.min(), reports.max()).sum(), reports.between(truths.min(), truths.max()).sum()
+    )
+    if not met or (is_dates(truths) and met < LEAST_MET * possible):
+        table.fail(
+            f"{f'only {met}' if met else 'none'} of its rounds ({truths.min()} to {truths.max()}) met a round of the "
+            f'reports ({reports.min()} to {reports.max()}). Average both in slots, as in every="1h", or move the '
+            'truth, as in truth_shift="-30min".'
+        )
+
+
+def _step_of_means(coarse: pd.Series, fine: pd.Series) -> str | None:
+    step, finer = (times.sort_values().diff().median() for times in (coarse, fine))
+    if not step >= FINER * finer:
+        return None
+    if _on_grid(coarse, "1D"):
+        calendar = (name for name, (low, high) in CALENDAR_STEPS.items() if low <= step.days <= high)
+        return next(calendar, None) if (coarse.dt.day == 1).all() else None if _on_grid(fine, "1D") else "1D"
+    steps = MEAN_STEPS if coarse.dt.tz else MEAN_STEPS[:-1]  # A day of another zone starts at any hour.
+    return next((name for name in steps if step == pd.Timedelta(name)), None)
+
+
+def _on_grid(times: pd.Series, step: str) -> bool:
+    wall = times.dt.tz_localize(None)
+    return bool((wall == wall.dt.floor(step)).all())
+
+
+def _short_step(table: pd.DataFrame, by: list[str]) -> Any:
+    ordered = table.sort_values("round")
+    return (ordered.groupby(by, observed=True) if by else ordered)["round"].diff().quantile(0.25)
+
+
+def _number(given: Any) -> Any:
+    return pd.to_numeric(str(given), errors="coerce")

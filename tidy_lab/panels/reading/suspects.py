@@ -1,0 +1,128 @@
+"""What would read without trouble and still be wrong: other quantities, hidden items, codes and mistyped ids."""
+
+import re
+from typing import Any
+from unicodedata import normalize
+
+import numpy as np
+import pandas as pd
+
+from tidy_lab.framework.arrays import Floats
+from tidy_lab.panels.reading.options import ROUND_WORDS, bare, fold
+from tidy_lab.panels.reading.table import Table
+
+ITEM_NAME = (
+    "(item|location|place|city|town|county|state|province|region|country|area|zone|geo|fips|horizon|lead(time)?|target"
+    "|variable|quantity|parameter|pollutant|species|metric|measure|indicator|question|task|units?|quantile|outputtype)"
+    "(name|code|id|type|value|ofmeasure)?"
+)
+UNIT = r"%\w*|°?[cf]|k|[hk]?pa|mbar|pp[mbt]v?|m?v|ma|k?wh?|[mck]?m|dbm?|deg|°|lux|mph|([μunm]?g|k?m|w|l|)/\w{1,3}"
+QUANTITIES = {
+    "temperature": "(air)?temp(erature)?",
+    "humidity": "rh|hum(idity)?",
+    "pressure": "pressure|baro",
+    "dew point": "dew(point)?",
+    "wind": "wind(speed)?",
+    "supply": "batt?(ery|v)?|volt(age)?|rssi|uptime",
+    "position": "lat(itude)?|lon(gitude)?|altitude|elevation",
+    "bookkeeping": "record|index|(row|entry|sensor|device|station|site)?id|flag|status|qc",
+} | {name: name for name in ("pm1", "pm25", "pm10", "co2", "no2", "so2", "o3")}
+CODE = r"-?9{2,}(\.9+)?|-9|-1|-\d+00|-?[67]999|-?8{3,}|-12[78]|255|-?3276\.?[78]|-?327\.6[78]|655\.?3\.?5|4294967295"
+COUNTER_ROWS = 10
+COUNTER_SHARE = 0.9  # A logger's counter starts again now and then.
+FAR_SPREADS = 3
+FAR_SPACINGS = 10
+FAR_SHARE = 1 / 3  # Of the value's own size, since the tail of skewed data is always thin.
+LEAST_DISTINCT = 5
+
+
+def check_hidden_items(table: Table, names: list[str]) -> None:
+    """Refuse to ignore a column such as `location`, unless the item settles it."""
+    items = table.labels(*table.roles["item"]).codes if "item" in table else np.zeros(len(table.rows), dtype=np.int8)
+    hidden = [name for name in names if re.fullmatch(ITEM_NAME, bare(name))]
+    hidden = [name for name in hidden if pd.Series(table.labels(name)).groupby(items).nunique().max() > 1]
+    if hidden:
+        table.fail(f"its rows seem to be about different things. {remedies(table, hidden)} Or pass ignore={hidden}.")
+
+
+def remedies(table: Table, names: list[str]) -> str:
+    """What to do with columns that tell rows apart."""
+    first = table.labels(names[0]).categories[0]
+    source = (
+        f" If it tells sources apart, columns={{'source': {[*table.roles['source'], names[0]]}}}."
+        if "source" in table
+        else ""
+    )
+    return (
+        f"They differ in {' and '.join(map(repr, names))}. Keep one kind with where={{{names[0]!r}: {first!r}}}, "
+        f"or ask about each with columns={{'item': {[*table.roles.get('item', []), names[0]]}}}.{source}"
+    )
+
+
+def check_source_columns(table: Table, names: list[str], values: Floats) -> None:
+    """Refuse the columns of a wide table unless they can all be sources of one quantity."""
+    choose = "List the sources in use=[...], or leave columns out with ignore=[...]."
+    words = {name: re.split(r"[\W_]+", re.sub(r"(?i)pm ?2[._]5", "pm25", name).lower()) for name in names}
+    units = {table.units.get(name) or _unit(name): name for name in names}
+    quantities = {_quantity(words[name]): name for name in names}
+    for kinds in (units, quantities):
+        found = [f"{name!r} ({kind})" for kind, name in kinds.items() if kind]
+        if len(found) > 1:
+            table.fail(f"the columns {' and '.join(found)} are not sources of one quantity. {choose}")
+    for name in names:
+        if bare(name) in ROUND_WORDS | {"round", "truth"} or (None in quantities and _quantity([bare(name)])):
+            table.fail(f"this does not look like a source. {choose}", name=name)
+    references = [name for name in names if {"ref", "reference", "truth"}.intersection(words[name])]
+    if references and len(references) < len(names):
+        table.fail(f"if this is the truth, pass columns={{'truth': {references[0]!r}}}. {choose}", name=references[0])
+    if values.shape[1] >= COUNTER_ROWS:
+        head = values[:, : COUNTER_ROWS**2]
+        counts = abs(np.sign(steps := np.diff(head)).sum(axis=1, where=abs(steps) == 1))
+        for column in np.flatnonzero((counts >= COUNTER_SHARE * steps.shape[1]) & (head[:, 0] % 1 == 0)):
+            table.fail(f"this counts the rows, and is no source. {choose}", name=names[column])
+
+
+def check_codes(table: Table, values: pd.Series, rounds: pd.Series) -> None:
+    """Refuse a repeated value with no other near it, such as -200 or 65535. Zero is always real."""
+    distinct, counts = np.unique(values.dropna(), return_counts=True)
+    if table.options.missing == [] or len(distinct) < 3:
+        return
+    spacings = np.diff(distinct)
+    gaps = np.minimum(np.append(np.inf, spacings), np.append(spacings, np.inf))
+    spacing = np.quantile(spacings, 0.5, method="lower")
+    spread = np.quantile(distinct, 0.9, method="lower") - np.quantile(distinct, 0.1, method="higher")
+    alone = (counts > 1) & (distinct != 0) & (gaps > FAR_SHARE * abs(distinct)) & (gaps > FAR_SPACINGS * spacing)
+    for value, count, gap in zip(distinct[alone], counts[alone], gaps[alone]):
+        rows = (values == value).to_numpy()
+        far = len(distinct) >= LEAST_DISTINCT and gap > FAR_SPREADS * spread and rounds[rows].nunique() > 1
+        if far or re.fullmatch(CODE, f"{value:.12g}"):
+            codes = ", ".join([*map(repr, table.options.missing or []), str(value).removesuffix(".0")])
+            table.fail(
+                f"{value:.12g} comes {count} times, far from all other values. If it stands for no reading, pass "
+                f"missing=[{codes}]; if all values are real, missing=[].",
+                values.index[rows][0],
+            )
+
+
+def check_spellings(table: Table, reports: pd.DataFrame, role: str) -> None:
+    """Refuse ids that differ only in letter case or width, unless they report in the same round."""
+    ids = pd.Series(reports[role].cat.categories)
+    for _, twins in ids[(spelt := ids.map(spelling)).duplicated(keep=False)].groupby(spelt):
+        theirs = reports[reports[role].isin(twins)]
+        if theirs[role].nunique() > 1 and theirs.groupby("round")[role].nunique().max() == 1:
+            table.fail(f"the {role}s {twins.tolist()} never share a round, and look like one. Spell them alike.")
+
+
+def spelling(text: Any) -> str:
+    return normalize("NFKC", text).casefold()
+
+
+def _unit(name: str) -> str | None:
+    """The unit at the end of a header, in brackets or after an underscore."""
+    text = re.sub(r"\^|deg ?(?=[cf]\b)|[°º] ?(?=[cf]\b)", "", spelling(name).replace("μ", "u"))
+    found = re.search(rf"[(\[]({UNIT})[)\]]$|[_ ](?=\S\S|%)({UNIT})$", text)
+    return fold(found[0]).strip("()[]") if found else None
+
+
+def _quantity(words: list[str]) -> str | None:
+    return next((name for name, form in QUANTITIES.items() for word in words if re.fullmatch(form, word)), None)
