@@ -7,6 +7,7 @@ from . import views as views
 from . import workbench as workbench
 from .experiments.league import league as league
 from .experiments.league import rivals as rivals
+from .experiments.ranking import rank as rank
 from .experiments.replay import Run as Run
 from .experiments.replay import replay as replay
 from .experiments.sweep import compare as compare
@@ -25,6 +26,9 @@ from .panels.station import weather_station as weather_station
 from .strategies.adaptive import Adaptive as Adaptive
 from .strategies.bandit import Bandit as Bandit
 from .strategies.calibrated import Calibrated as Calibrated
+from .strategies.catd import CATD as CATD
+from .strategies.combine import Combine as Combine
+from .strategies.crh import CRH as CRH
 from .strategies.dbs.strategy import DBS as DBS
 from .strategies.mbs import MBS as MBS
 from .strategies.obs import OBS as OBS

@@ -4,7 +4,7 @@ import pytest
 
 import tidy_lab as tl
 from tests.support import panel_of
-from tidy_lab.experiments.league import against_best_rival, harder_worlds, league, overall_ratio, rivals
+from tidy_lab.experiments.league import against_best_rival, league, overall_ratio, rivals
 
 
 class Constant(tl.Strategy):
@@ -56,13 +56,79 @@ def test_the_members_of_a_family_count_equally_whatever_their_length():
     assert league({"family": [world(1, 1, 1), world(2), world(9)]}, [Constant()], seeds=1).squeeze() == 4
 
 
-def test_everyone_is_asked_in_a_warm_up():
-    assert league({"w": world(10, 10)}, [Total()], budgets=1, seeds=1, warmup=31).squeeze() == (7 + 9) / 2
+def test_a_warm_up_is_never_scored():
+    assert league({"w": world(10, 10)}, [Total()], budgets=1, seeds=1, warmup=31).squeeze() == 9
 
 
-def test_a_world_too_short_to_score_is_refused():
-    with pytest.raises(ValueError, match="below the number of rounds"):
-        league({"w": world()}, [Constant()])
+def test_the_metric_and_the_rounds_skipped_can_be_chosen():
+    worlds = {"w": world(100, 1, 7)}
+    assert league(worlds, [Constant()], seeds=1, skip=31, metric="rmse").squeeze() == 5
+    assert league(worlds, [Constant()], seeds=1, metric=lambda rounds: rounds["error"].median()).squeeze() == 7
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [({"skip": 31}, "'short'.*skip must be below"), ({"warmup": 31}, "'short'.*warmup"), ({"budgets": 0.5}, "nothing")],
+)
+def test_what_cannot_be_scored_is_refused(options, message):
+    with pytest.raises(ValueError, match=message):
+        league({"long": world(1, 1), "short": world(1)}, [Constant()], **options)
+
+
+class Shy(Total):
+    """Answers until the round with this index."""
+
+    def select(self, context):
+        return super().select(context) if context.index < self.value else []
+
+
+@pytest.mark.parametrize(("until", "score", "silences"), [(31, (0 + 9 + 6) / 3, 2), (0, (2 + 9 + 6) / 3, 3)])
+def test_silence_is_charged_the_worst_report(until, score, silences):
+    with pytest.warns(UserWarning, match=f"Shy left {silences} question.*Silence is charged"):
+        assert league({"w": world(3, 10, -4)}, [Shy(until)], seeds=1).squeeze() == pytest.approx(score)
+
+
+@pytest.mark.filterwarnings("ignore:Shy left")
+@pytest.mark.parametrize(("metric", "score"), [("rmse", 9), ("error_rate", 1), ("coverage", 0)])
+def test_silence_is_charged_in_every_metric(metric, score):
+    assert league({"w": world(10)}, [Shy()], seeds=1, metric=metric).squeeze() == score
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_question_that_nobody_could_answer_is_not_charged():
+    # In round 2 there is no report, in round 3 only one that costs too much, and in round 4 one from a leaver.
+    reports = {"a": [1, None, None, None], "dear": [1, None, 50, None], "gone": [0, None, None, 50]}
+    panel = panel_of(reports, [3, 0, 0, 0], query_cost=[1, 9, 1], left=[None, None, 4])
+    assert league({"w": panel}, [Total()], seeds=1, skip=0).squeeze() == 2
+
+
+def with_items(**items):
+    """One round. Each item is its truth, followed by the reports of sources a, b and c."""
+    rows = [(1, item, source, value) for item, (_, *values) in items.items() for source, value in zip("abc", values)]
+    truth = pd.DataFrame({"round": 1, "item": list(items), "truth": [values[0] for values in items.values()]})
+    return {"w": tl.Panel(pd.DataFrame(rows, columns=["round", "item", "source", "value"]), truth)}
+
+
+def test_with_items_each_error_is_set_against_the_medians():
+    worlds = with_items(large=(900, 1000, 1100, 1800), small=(9, 1, 10, 10))
+    with pytest.warns(UserWarning, match="Shy left 2"):
+        table = league(worlds, {"mean": tl.RBS(), "median": tl.RBS(fusion="median"), "Shy": Shy()}, seeds=1, skip=0)
+    assert table.squeeze().tolist() == pytest.approx([(400 / 200 + 2 / 1) / 2, 1, (900 / 200 + 8 / 1) / 2])
+
+
+def test_where_the_median_is_exact_the_worst_report_is_the_yardstick():
+    worlds = with_items(exact_median=(5, 5, 5, 11), all_exact=(0.1, 0.1, 0.1, 0.1))
+    assert league(worlds, [tl.RBS()], seeds=1, skip=0).squeeze() == pytest.approx(2 / 6)
+
+
+def test_a_failed_run_keeps_the_others_and_flatters_nobody():
+    class Fragile(Constant):
+        def fuse(self, context, reports):
+            return reports.values if context.seed == 1 and context.index == 31 else 0
+
+    with pytest.warns(RuntimeWarning, match="Fragile failed in 1 run.*'long'.*Fragile.fuse must return one"):
+        table = league({"short": world(1), "long": world(2, 2)}, [Fragile(), Constant()], seeds=2)
+    np.testing.assert_array_equal(table, [[1, 1], [np.nan, 2]])
 
 
 def test_workers_give_the_same_table_for_a_class_that_they_cannot_import():
@@ -101,11 +167,9 @@ def test_the_rivals_have_their_default_settings():
         "MBS": "MBS()",
         "RBS": "RBS()",
         "Bandit": "Bandit()",
+        "Calibrated": "Calibrated()",
+        "CRH": "CRH()",
+        "CATD": "CATD()",
         "OBS, median": "OBS(fusion='median')",
         "RBS, median": "RBS(fusion='median')",
     }
-
-
-def test_the_harder_worlds_lack_only_the_papers_two():
-    assert set(tl.Scenario.names()) - set(harder_worlds()) == {"malicious", "dependent"}
-    assert harder_worlds()["sleepers"].sleep == 50

@@ -10,6 +10,7 @@ from .paper import paper_strategies as paper_strategies
 from .paper import run_evaluation as run_evaluation
 from .paper import run_experiment as run_experiment
 from .plan import Sweep as Sweep
+from .ranking import Ranking as Ranking
 from .readings import run_readings as run_readings
 from .references import reference_errors as reference_errors
 from .significance import band_tests as band_tests

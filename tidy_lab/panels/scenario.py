@@ -290,7 +290,13 @@ class Scenario(_SuggestsNames):
 
     @property
     def lowest_cost(self) -> float:
-        """What a query of the cheapest profile costs."""
+        """What a query of the cheapest profile costs.
+
+        Examples
+        --------
+        >>> tl.Scenario.named("unequal_costs").lowest_cost
+        0.25
+        """
         return self.cost_ratio**-0.5
 
     @property

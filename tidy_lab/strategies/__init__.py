@@ -4,7 +4,7 @@ from importlib import import_module
 
 from tidy_lab.checks import check_choice
 
-BUILT_IN = ("DBS", "OBS", "MBS", "RBS", "Bandit", "Calibrated", "Adaptive")
+BUILT_IN = ("DBS", "OBS", "MBS", "RBS", "Bandit", "Calibrated", "CRH", "CATD", "Adaptive")
 
 
 def built_in(name: str) -> type:

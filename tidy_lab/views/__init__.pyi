@@ -2,7 +2,9 @@ from .curves import plot_errors as plot_errors
 from .curves import plot_errors_by_budget as plot_errors_by_budget
 from .dendrogram import plot_dendrogram as plot_dendrogram
 from .diagram import plot_framework as plot_framework
+from .league import plot_budgets as plot_budgets
 from .league import plot_league as plot_league
+from .ranks import plot_ranks as plot_ranks
 from .replication import plot_band_tests as plot_band_tests
 from .replication import plot_gains as plot_gains
 from .theme import GROUP_COLOURS as GROUP_COLOURS
