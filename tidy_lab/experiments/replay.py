@@ -8,6 +8,7 @@ import pandas as pd
 
 from tidy_lab.checks import check_count
 from tidy_lab.experiments.metrics import mae
+from tidy_lab.loop.faults import FaultLog
 from tidy_lab.loop.loop import Loop
 from tidy_lab.loop.playback import Turn, play, rehearse, turns
 from tidy_lab.panels.panel import Panel
@@ -50,13 +51,19 @@ class Run:
         watch: bool = True,
         script: Iterable[Turn] | None = None,
     ):
-        self._loop = Loop(strategy, budget, seed, watch)
+        loop = Loop(strategy, budget, seed, watch)
         self.panel = panel
         self.budget = budget
-        self.strategy = self._loop.strategy
+        self.strategy = loop.strategy
         rehearsed = rehearse(panel, strategy, budget, seed, warmup) if watch and warmup else []
-        played = [(told.estimate, told.reports) for told in play(script or turns(panel), self._loop, warmup, rehearsed)]
-        estimates, reports = zip(*played)
+        self._faults = FaultLog()
+        estimates = []
+        reports = []
+        for told in play(script or turns(panel), loop, warmup, rehearsed):
+            estimates.append(told.estimate)
+            reports.append(told.reports)
+            if watch:
+                self._faults.note(told.context.round, told.context.item, loop.health)
         self._asked = np.concatenate([answers.sources for answers in reports])
         self._values = np.concatenate([answers.values for answers in reports])
         self._question_of = np.repeat(np.arange(len(reports)), [len(answers) for answers in reports])
@@ -80,6 +87,11 @@ class Run:
         """One row per report that was paid for."""
         questions = self.panel.questions.take(self._question_of).reset_index(drop=True)
         return questions.assign(source=self.panel.ids[self._asked], value=self._values)
+
+    @cached_property
+    def health(self) -> pd.DataFrame:
+        """One row for each spell in which an asked source was stuck or drifting: `since`, `until` and `why`."""
+        return self._faults.table(self.panel)
 
     def mae(self, skip: int = 0) -> float:
         """Definition 13: the mean absolute error, over the questions with an estimate and a truth.

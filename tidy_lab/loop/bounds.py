@@ -12,10 +12,14 @@ class Bounds:
         self.lowest = 0.0
         self.highest = 1.0
 
+    @property
+    def is_yes_or_no(self) -> bool:
+        return self.highest == 1
+
     def see(self, *values: float) -> None:
-        if self.highest == 1 and not YES_AND_NO.issuperset(values):
+        if self.is_yes_or_no and not YES_AND_NO.issuperset(values):
             self.highest = math.inf
-        if self.lowest == 0 and min(values) < 0:
+        if self.lowest == 0 and min(values, default=0) < 0:
             self.lowest = -math.inf
 
     def clip(self, value: float) -> float:

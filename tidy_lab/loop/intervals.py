@@ -3,9 +3,10 @@
 import math
 from bisect import bisect_left, insort
 from collections import deque
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
-from tidy_lab.strategies.protocol import Reports
+from tidy_lab.framework.arrays import Floats
+from tidy_lab.strategies.calibration import median
 
 MISS_RATE = 0.1
 STEP = 0.02
@@ -61,6 +62,17 @@ class Estimate(NamedTuple):
     high: float
 
 
+class Guess(NamedTuple):
+    """An estimate, and how far apart the reports behind it were."""
+
+    value: float
+    disagreement: float
+
+    @classmethod
+    def of(cls, value: float, reports: Floats) -> Self:
+        return cls(value, float(abs(reports - median(reports)).sum()) / max(len(reports) - 1, 1) if len(reports) else 0)
+
+
 class Basis(NamedTuple):
     centre: float
     half_width: float
@@ -70,9 +82,14 @@ class Intervals:
     def __init__(self) -> None:
         self._widths: dict[Any, ConformalWidth] = {}
 
-    def around(self, item: Any, value: float, reports: Reports, rehearsed: float | None) -> tuple[float, float, Basis]:
+    def around(self, item: Any, guess: Guess, rehearsed: Guess | None) -> tuple[float, float, Basis]:
+        value = guess.value
         half_width = self._widths.setdefault(item, ConformalWidth()).half_width()
-        return value - half_width, value + half_width, Basis(value if rehearsed is None else rehearsed, half_width)
+        return (
+            value - half_width,
+            value + half_width,
+            Basis(value if rehearsed is None else rehearsed.value, half_width),
+        )
 
     def learn(self, item: Any, basis: Basis, truth: float) -> None:
         if not math.isnan(basis.centre):

@@ -13,7 +13,8 @@ from tidy_lab.framework.arrays import Floats, Ints
 from tidy_lab.framework.features import Features
 from tidy_lab.framework.sampling import BUDGET_SLACK
 from tidy_lab.loop.bounds import Bounds
-from tidy_lab.loop.intervals import Basis, Estimate, Intervals
+from tidy_lab.loop.health import Health
+from tidy_lab.loop.intervals import Basis, Estimate, Guess, Intervals
 from tidy_lab.strategies.protocol import Context, Reports, Strategy
 
 BEGIN, SELECT, FUSE, LEARN = range(1, 5)  # each step has random numbers of its own
@@ -31,12 +32,13 @@ class Population(NamedTuple):
 
 
 class Told(NamedTuple):
-    """A question that waits for its truth. `basis` is what its error will be set against, to size later intervals."""
+    """A question that waits for its truth. `basis` sizes later intervals, and `consensus` tests the reference."""
 
     context: Context
     reports: Reports
     estimate: Estimate
     basis: Basis | None
+    consensus: float
 
 
 class Loop:
@@ -49,6 +51,8 @@ class Loop:
         self.strategy = strategy.working_copy()
         self.budget = float(budget)
         self.seed = int(seed)
+        self.health = Health()
+        self._checks_health = watch or strategy.heeds_health
         self._bounds: dict[Any, Bounds] = {}
         self._intervals = Intervals() if watch else None
 
@@ -56,6 +60,7 @@ class Loop:
         context = Context(round, index, item, query, self.budget, available.copy(), *population, self.seed)
         if item not in self._bounds:
             self._bounds[item] = Bounds()
+        self._show_health(context)
         context.use_stream(BEGIN)
         self.strategy.begin_round(context)
         return context
@@ -72,30 +77,43 @@ class Loop:
         return self._checked_selection(context, selection)
 
     def tell(
-        self, context: Context, reports: Reports, silent: Sequence[int] = (), rehearsed: float | None = None
+        self, context: Context, reports: Reports, silent: Sequence[int] = (), rehearsed: Guess | None = None
     ) -> Told:
         """Fuse the reports. In a warm-up, `rehearsed` is the estimate that the budget would have allowed."""
+        bounds = self._bounds[context.item]
+        bounds.see(*reports.values.tolist())
+        consensus = math.nan
+        if self._checks_health:
+            checks = self.health.of(context.item, context.n_sources)
+            consensus = checks.see(context.round, reports, silent, bounds.is_yes_or_no)
+        self._show_health(context)
         context.use_stream(FUSE)
         estimate, basis = self._estimate(context, reports, rehearsed) if len(reports) else (NO_ESTIMATE, None)
         self.strategy.end_round(context, reports)
-        return Told(context, reports, estimate, basis)
+        context.faulty = None  # a view of live state, which a waiting question must not hold
+        return Told(context, reports, estimate, basis, consensus)
 
     def reveal(self, told: Told, truth: float) -> None:
-        self._bounds[told.context.item].see(truth)
-        if len(told.reports):
+        item = told.context.item
+        self._bounds[item].see(truth)
+        is_credible = self.health.of(item).accepts(told.reports, told.consensus, truth)
+        if len(told.reports) and (is_credible or not self.strategy.heeds_health):
             told.context.use_stream(LEARN)
             self.strategy.learn(told.context, told.reports, truth)
-        if self._intervals and told.basis:
-            self._intervals.learn(told.context.item, told.basis, truth)
+        if self._intervals and told.basis and is_credible:
+            self._intervals.learn(item, told.basis, truth)
 
-    def _estimate(self, context: Context, reports: Reports, rehearsed: float | None) -> tuple[Estimate, Basis | None]:
+    def _show_health(self, context: Context) -> None:
+        if self.strategy.heeds_health:
+            context.faulty = self.health.of(context.item, context.n_sources).faulty[: context.n_sources]
+
+    def _estimate(self, context: Context, reports: Reports, rehearsed: Guess | None) -> tuple[Estimate, Basis | None]:
         bounds = self._bounds[context.item]
-        bounds.see(*reports.values.tolist())
         value = self._checked_estimate(context, self.strategy.fuse(context, reports))
         context.estimate = value = bounds.clip(value)
         if self._intervals is None:
             return Estimate(value, math.nan, math.nan), None
-        low, high, basis = self._intervals.around(context.item, value, reports, rehearsed)
+        low, high, basis = self._intervals.around(context.item, Guess.of(value, reports.values), rehearsed)
         return Estimate(value, bounds.clip(low), bounds.clip(high)), basis
 
     def _checked_selection(self, context: Context, selection: Any) -> Ints:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from tidy_lab.framework.arrays import Floats, Ints
+from tidy_lab.loop.intervals import Guess
 from tidy_lab.loop.loop import Loop, Population, Told
 from tidy_lab.panels.panel import Panel
 from tidy_lab.strategies.protocol import Reports, Strategy
@@ -40,7 +41,7 @@ def turns(panel: Panel) -> Iterator[Turn]:
         yield Turn(*label, reporters[staying], values[staying], population, *outcome)
 
 
-def play(script: Iterable[Turn], loop: Loop, warmup: int = 0, rehearsed: Iterable[float] = ()) -> Iterator[Told]:
+def play(script: Iterable[Turn], loop: Loop, warmup: int = 0, rehearsed: Iterable[Guess] = ()) -> Iterator[Told]:
     """Each question as it is told. Everyone is asked in the warm-up, and truths are revealed as they fall due."""
     due: dict[int, list[tuple[Told, float]]] = defaultdict(list)
     rehearsed = iter(rehearsed)
@@ -55,13 +56,14 @@ def play(script: Iterable[Turn], loop: Loop, warmup: int = 0, rehearsed: Iterabl
         yield told
 
 
-def rehearse(panel: Panel, strategy: Strategy, budget: float, seed: int, rounds: int) -> list[float]:
+def rehearse(panel: Panel, strategy: Strategy, budget: float, seed: int, rounds: int) -> list[Guess]:
     """The estimate of each question of the first rounds, under the budget.
 
     A warm-up asks everyone, so its own errors would make the first budgeted intervals too narrow.
     """
     script = takewhile(lambda turn: turn.round_index < rounds, turns(panel))
-    return [told.estimate.value for told in play(script, Loop(strategy, budget, seed, watch=False))]
+    played = play(script, Loop(strategy, budget, seed, watch=False))
+    return [Guess.of(told.estimate.value, told.reports.values) for told in played]
 
 
 def _populations(panel: Panel) -> Iterator[Population]:

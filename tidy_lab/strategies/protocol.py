@@ -68,7 +68,8 @@ class Context:
     estimate : float
         Set once the reports are fused.
     faulty : ndarray of bool or None
-        By source number, who is stuck or drifting on this item. Given to a strategy whose `heeds_health` is True.
+        By source number, who is stuck or drifting on this item. A strategy whose `heeds_health` is True has it
+        in every method but `learn`. In `fuse` it already reflects the new reports.
     notes : dict
         The strategy's own, to keep a few numbers about this question until `learn`.
 
