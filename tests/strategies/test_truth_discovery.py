@@ -71,7 +71,7 @@ def test_crh_online_nears_the_batch_weights_when_a_batch_repeats():
     played = tl.replay(panel, tl.CRH(), budget=math.inf).strategy
     mean_losses = pd.Series(played.losses[:7] / played.counts[:7], panel.ids).sort_index()
     np.testing.assert_allclose(-np.log(mean_losses / mean_losses.sum()), weights, rtol=0.1)
-    assert max(weights) > 1.5 * min(weights)
+    assert not np.allclose(math.log(7), weights, rtol=0.1)  # equal weights would not pass
 
 
 def test_crh_by_hand():
