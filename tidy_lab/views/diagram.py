@@ -3,7 +3,9 @@
 import matplotlib.pyplot as plt
 from matplotlib.axes import Axes
 
-SLOW, FAST, GIVEN = "#D6E6F4", "#FBE7C6", "#EEEEEE"
+SLOW = "#D6E6F4"
+FAST = "#FBE7C6"
+GIVEN = "#EEEEEE"
 BOXES = {
     "agreement": (0, 2, "Agreement\nDefinitions 8, 9", SLOW),
     "metric": (1, 2, "Similarity metric\nDefinitions 6, 10", SLOW),
@@ -35,7 +37,17 @@ ARROWS = [
 
 
 def plot_framework(ax: Axes | None = None) -> Axes:
-    """Grey is given, orange happens in every round, and blue learns who is alike."""
+    """The paper's Figure 1. Grey is given, orange happens in every round, and blue learns who is alike.
+
+    Parameters
+    ----------
+    ax : Axes, optional
+        Where to draw. By default, a new figure.
+
+    Examples
+    --------
+    >>> ax = tl.views.plot_framework()
+    """
     ax = ax or plt.subplots(figsize=(7.5, 4.4))[1]
     boxes = {}
     for name, (x, y, text, colour) in BOXES.items():

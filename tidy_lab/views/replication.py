@@ -1,5 +1,7 @@
 """Our comparisons beside the paper's, from the table of `beside_published`."""
 
+from typing import Any
+
 import matplotlib.pyplot as plt
 import numpy as np
 import pandas as pd
@@ -9,11 +11,25 @@ from matplotlib.figure import Figure
 from tidy_lab.experiments.significance import BANDS, BASELINES
 from tidy_lab.views.theme import STRATEGY_COLOURS, STRATEGY_MARKERS
 
-_WIN, _LOSS, _UNDECIDED = "#B9DCF2", "#F6C3A0", "#F3F3F3"
+_WIN = "#B9DCF2"
+_LOSS = "#F6C3A0"
+_UNDECIDED = "#F3F3F3"
 
 
 def plot_band_tests(comparisons: pd.DataFrame) -> Figure:
-    """Figure 4 or 6, the paper's above ours: the gain of DBS in each cell, coloured where it is significant."""
+    """Figure 4 or 6, the paper's above ours: the gain of DBS in each cell, coloured where it is significant.
+
+    Parameters
+    ----------
+    comparisons : DataFrame
+        The rows of ``tl.experiments.beside_published`` for one experiment.
+
+    Examples
+    --------
+    >>> cell = {"experiment": "malicious", "budget": 5, "band": "High", "baseline": "OBS"}
+    >>> gains = {"gain": 0.2, "significant": True, "paper_gain": 0.3, "paper_significant": True}
+    >>> figure = tl.views.plot_band_tests(pd.DataFrame([cell | gains]))
+    """
     if comparisons["experiment"].nunique() != 1:
         raise ValueError("Select the rows of one experiment first.")
     budgets = list(comparisons.groupby("budget"))
@@ -35,18 +51,30 @@ def plot_band_tests(comparisons: pd.DataFrame) -> Figure:
 
 
 def plot_gains(comparisons: pd.DataFrame) -> Figure:
-    """Our gain against the published one, wherever the paper prints a gain. Perfect agreement is the diagonal."""
+    """Our gain against the published one, wherever the paper prints a gain. Perfect agreement is the diagonal.
+
+    Parameters
+    ----------
+    comparisons : DataFrame
+        The rows of ``tl.experiments.beside_published``. Each experiment gets a panel.
+
+    Examples
+    --------
+    >>> cell = {"experiment": "malicious", "baseline": "OBS", "gain": 0.2, "paper_gain": 0.3, "paper_significant": True}
+    >>> figure = tl.views.plot_gains(pd.DataFrame([cell]))
+    """
     experiments = list(comparisons[comparisons["paper_significant"]].groupby("experiment", sort=False))
     figure, axes = plt.subplots(1, len(experiments), figsize=(9, 3.7), squeeze=False, layout="constrained")
     for ax, (experiment, cells) in zip(axes[0], experiments):
         for baseline in BASELINES:
             own = cells[cells["baseline"] == baseline]
-            colour, marker = STRATEGY_COLOURS[baseline], STRATEGY_MARKERS[baseline]
-            ax.scatter(own["paper_gain"], own["gain"], color=colour, marker=marker, label=f"over {baseline}", zorder=3)
+            style: dict[str, Any] = {"color": STRATEGY_COLOURS[baseline], "marker": STRATEGY_MARKERS[baseline]}
+            ax.scatter(own["paper_gain"], own["gain"], label=f"over {baseline}", zorder=3, **style)
         ax.axline((0, 0), slope=1, color="0.25", linestyle="--", linewidth=1, label="equal gains")
         ax.axhline(0, color="0.85", linewidth=1)
         ax.axvline(0, color="0.85", linewidth=1)
-        span = min(*ax.get_xlim(), *ax.get_ylim()), max(*ax.get_xlim(), *ax.get_ylim())
+        limits = [*ax.get_xlim(), *ax.get_ylim()]
+        span = (min(limits), max(limits))
         ax.set(xlim=span, ylim=span, title=f"{experiment.capitalize()} sources")
         ax.set(xlabel="Published gain (°C)", ylabel="Our gain (°C)")
     axes[0, -1].legend(loc="upper left", bbox_to_anchor=(1.01, 1))
@@ -54,10 +82,10 @@ def plot_gains(comparisons: pd.DataFrame) -> Figure:
 
 
 def _draw_cells(ax: Axes, cells: pd.DataFrame, prefix: str) -> None:
-    for band, baseline, gain, significant in cells[
-        ["band", "baseline", f"{prefix}gain", f"{prefix}significant"]
-    ].values:
-        x, y = list(BANDS).index(band), BASELINES.index(baseline)
+    columns = ["band", "baseline", f"{prefix}gain", f"{prefix}significant"]
+    for band, baseline, gain, significant in cells[columns].to_numpy():
+        x = list(BANDS).index(band)
+        y = BASELINES.index(baseline)
         colour = _UNDECIDED if not significant else _WIN if gain > 0 else _LOSS
         ax.add_patch(plt.Rectangle((x - 0.5, y - 0.5), 1, 1, facecolor=colour, edgecolor="white", linewidth=2))
         text = "n.s." if np.isnan(gain) else f"{gain:+z.2f}".replace("-", "−").replace("+0.00", "0.00")

@@ -20,6 +20,10 @@ MOST_LEAVES = 64
 MOST_TERMS = 6
 LONGEST_NAME = 24
 FONT_SIZE = 9
+POINTS_PER_INCH = 72
+TINT = 0.12  # the share of a box's colour in its background
+GAP_ACROSS = 1.6  # between boxes, in ems
+GAP_DOWN = 3.5
 COLOURS = {"test": GROUP_COLOURS[0], "leaf": GROUP_COLOURS[2], "cut": "#7F7F7F"}
 
 
@@ -29,7 +33,25 @@ def plot_tree(
     max_depth: int | None = 3,
     ax: Axes | None = None,
 ) -> Axes:
-    """Tests at the inner nodes and linear models at the leaves. Below `max_depth`, a grey box stands for a subtree."""
+    """Draw a model tree, with tests at the inner nodes and linear models at the leaves.
+
+    Parameters
+    ----------
+    tree : ModelTree or M5Regressor
+        A fitted tree.
+    feature_names : iterable, optional
+        By default, the columns that the regressor was fitted on.
+    max_depth : int or None, default 3
+        Below this depth a grey box stands for a subtree. None draws everything, up to 64 leaves.
+    ax : Axes, optional
+        Where to draw. By default, a new figure of the size that the tree needs.
+
+    Examples
+    --------
+    >>> distance = np.arange(40.0)
+    >>> model = tl.M5Regressor().fit(distance[:, None], distance < 20)
+    >>> ax = tl.views.plot_tree(model, ["distance"])
+    """
     if not isinstance(tree, ModelTree):
         if not hasattr(tree, "tree_"):
             raise ValueError("tree must be a ModelTree or a fitted M5Regressor: call fit first.")
@@ -37,9 +59,7 @@ def plot_tree(
         tree = tree.tree_
     if max_depth is not None:
         check_count("max_depth", max_depth, low=0)
-    names = [
-        name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…" for name in tree.names(feature_names)
-    ]
+    names = [_shortened(name) for name in tree.names(feature_names)]
     depths = dict(tree.walk(max_depth=max_depth))
     ends = [node for node, depth in depths.items() if depth == max_depth or not tree.children(node)]
     if len(ends) > MOST_LEAVES:
@@ -65,6 +85,10 @@ def plot_tree(
     return ax
 
 
+def _shortened(name: str) -> str:
+    return name if len(name) <= LONGEST_NAME else f"{name[: LONGEST_NAME - 1]}…"
+
+
 def _label(tree: ModelTree, node: int, kind: str, names: list[str]) -> str:
     if kind == "test":
         lines = [f"{names[tree.feature[node]]} ≤ {tree.threshold[node]:.4g}"]
@@ -78,7 +102,7 @@ def _label(tree: ModelTree, node: int, kind: str, names: list[str]) -> str:
 
 
 def _box(ax: Axes, x: float, depth: int, label: str, colour: str) -> Text:
-    tint = [0.88 + 0.12 * channel for channel in to_rgba(colour)]
+    tint = [1 - TINT + TINT * channel for channel in to_rgba(colour)]
     frame = {"boxstyle": "round,pad=0.4", "facecolor": tint, "edgecolor": colour}
     return ax.text(x, depth, label, ha="center", va="center", fontsize=FONT_SIZE, bbox=frame, zorder=3)
 
@@ -86,16 +110,18 @@ def _box(ax: Axes, x: float, depth: int, label: str, colour: str) -> Text:
 def _branch(ax: Axes, parent_x: float, child_x: float, depth: int, answer: str) -> None:
     ax.plot([parent_x, child_x], [depth, depth + 1], color="0.55", linewidth=1)
     backing = {"facecolor": "white", "edgecolor": "none", "pad": 1}
-    x, y = 0.6 * parent_x + 0.4 * child_x, depth + 0.4
+    along = 0.4
+    x = parent_x + along * (child_x - parent_x)
+    y = depth + along
     ax.text(x, y, answer, ha="center", va="center", fontsize=FONT_SIZE - 1, color="0.3", bbox=backing)
 
 
 def _make_room(ax: Axes, boxes: list[Text], n_columns: int, n_levels: int, own_figure: bool) -> None:
     """Give every box a cell of its own: by sizing a new figure, or by shrinking the text in the caller's axes."""
     extents = [box.get_window_extent() for box in boxes]
-    em = FONT_SIZE / 72 * ax.figure.dpi
-    width = n_columns * (max(extent.width for extent in extents) + 1.6 * em)
-    height = n_levels * (max(extent.height for extent in extents) + 3.5 * em)
+    em = FONT_SIZE / POINTS_PER_INCH * ax.figure.dpi
+    width = n_columns * (max(extent.width for extent in extents) + GAP_ACROSS * em)
+    height = n_levels * (max(extent.height for extent in extents) + GAP_DOWN * em)
     if own_figure:
         plt.gcf().set_size_inches(width / ax.figure.dpi, height / ax.figure.dpi)
     else:

@@ -13,10 +13,10 @@ class Level(FigureWidget):
         ax.set_ylim(0, 1.2)
         self.line = ax.axhline(1)
         if fast:
-            self.moving(self.line)
-        self.assemble(self.level, watch=(self.level,))
+            self._move_only(self.line)
+        self._assemble(self.level, watch=(self.level,))
 
-    def draw(self):
+    def _draw(self):
         self.line.set_ydata([1 / self.level.value] * 2)
 
 

@@ -1,6 +1,7 @@
 """The base of every widget: controls above one figure, which is reused and shown as an image."""
 
 from base64 import b64encode
+from collections.abc import Callable, Iterable
 from io import BytesIO
 from typing import Any
 
@@ -12,6 +13,8 @@ from matplotlib.figure import Figure
 from PIL import Image
 
 from tidy_lab.views.theme import use_theme
+
+SLIDER_WIDTH = 320
 
 
 class Widget:
@@ -29,10 +32,10 @@ class Widget:
 
 
 class FigureWidget(Widget):
-    """A subclass adds axes to `self.figure`, writes `draw`, and ends its constructor with `self.assemble(...)`.
+    """A subclass adds axes to `self.figure`, writes `_draw`, and ends its constructor with `_assemble`.
 
-    `draw` may clear and fill the axes. For a fast slider it instead changes only artists that were passed to
-    `self.moving`: then the rest of the figure, whose ticks and labels take most of the time, is rendered once.
+    `_draw` may clear and fill the axes. For a fast slider it instead changes only artists that were passed to
+    `_move_only`: then the rest of the figure, whose ticks and labels take most of the time, is rendered once.
     """
 
     def __init__(self, figsize: tuple[float, float] = (7.5, 3.6)):
@@ -44,26 +47,26 @@ class FigureWidget(Widget):
         self._moving: list[Artist] = []
         self._background: Any = None
 
-    def draw(self) -> None:
+    def _draw(self) -> None:
         """Bring the figure up to date with the controls."""
         raise NotImplementedError
 
-    def moving(self, *artists: Artist) -> None:
-        """Name the only artists that `draw` changes, from back to front."""
+    def _move_only(self, *artists: Artist) -> None:
+        """Name the only artists that `_draw` changes, from back to front."""
         for artist in artists:
             artist.set(animated=True, in_layout=False)
         self._moving += artists
 
-    def assemble(self, *rows: ui.Widget, watch: tuple[ui.Widget, ...] = (), below: tuple[ui.Widget, ...] = ()) -> None:
+    def _assemble(self, *rows: ui.Widget, watch: Iterable[ui.Widget] = (), below: Iterable[ui.Widget] = ()) -> None:
         """Stack `rows`, the picture and `below`; redraw whenever a control in `watch` changes; and draw once."""
         self.box.children = (*rows, self.image, *below)
-        for control in watch:
+        for watched in watch:
             # Unlike `interact`, `observe` lets an exception through, so a broken widget fails its notebook.
-            control.observe(self.redraw, names="value")
-        self.redraw()
+            watched.observe(self._redraw, names="value")
+        self._redraw()
 
-    def redraw(self, _change: Any = None) -> None:
-        self.draw()
+    def _redraw(self, _change: Any = None) -> None:
+        self._draw()
         if self._background is None or not self._moving:
             self._canvas.draw()
             self._background = self._canvas.copy_from_bbox(self.figure.bbox)
@@ -71,10 +74,12 @@ class FigureWidget(Widget):
         for artist in self._moving:
             self.figure.draw_artist(artist)
         png = BytesIO()
-        Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB").save(png, "png", compress_level=1)
+        pixels = Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
+        pixels.save(png, "png", compress_level=1)
         self.image.value = png.getvalue()
 
     def picture(self) -> bytes:
+        """The figure as it is now, as a PNG image."""
         return bytes(self.image.value)
 
 
@@ -83,8 +88,22 @@ def row(*controls: ui.Widget) -> ui.HBox:
     return ui.HBox(controls, layout={"flex_flow": "row wrap"})
 
 
+def control(kind: type, label: str, width: int, **traits: Any) -> Any:
+    """A control of this width in pixels, whose label is never cut short."""
+    return kind(description=label, style={"description_width": "initial"}, layout={"width": f"{width}px"}, **traits)
+
+
 def slider(label: str, value: float, low: float, high: float, step: float = 1) -> ui.IntSlider | ui.FloatSlider:
-    """A slider whose label is never cut short. A whole step gives whole numbers."""
+    """A whole step gives whole numbers."""
     kind = ui.IntSlider if isinstance(step, int) else ui.FloatSlider
-    style = {"description_width": "initial"}
-    return kind(value=value, min=low, max=high, step=step, description=label, style=style, layout={"width": "320px"})
+    return control(kind, label, SLIDER_WIDTH, value=value, min=low, max=high, step=step)
+
+
+def tick(label: str, value: bool) -> ui.Checkbox:
+    return ui.Checkbox(value=value, description=label, indent=False, layout={"width": "auto", "margin": "2px 10px"})
+
+
+def button(label: str, action: Callable[[], object], **traits: Any) -> ui.Button:
+    made = ui.Button(description=label, layout={"width": "auto", "min_width": "90px"}, **traits)
+    made.on_click(lambda _button: action())
+    return made

@@ -75,7 +75,7 @@ class SweepExplorer(FigureWidget):
         self.parameter.observe(self._suggest_values, names="value")
         self._suggest_values()
         self.button.on_click(self.run)
-        self.assemble(
+        self._assemble(
             row(self.world, self.paper_settings),
             row(*self.strategies.values()),
             row(self.parameter, self.low, self.high, self.steps, self.choices),
@@ -93,12 +93,12 @@ class SweepExplorer(FigureWidget):
         except ValueError as error:
             message = f"<b style='color: #D55E00'>{escape(str(error))}</b>"
         else:
-            self.redraw()
+            self._redraw()
             self.takeaway.value = self._takeaway()
         finally:
             self.button.disabled, self.message.value = False, message
 
-    def draw(self) -> None:
+    def _draw(self) -> None:
         self._axes.clear()
         if self.results is None:
             self._axes.set_axis_off()

@@ -1,41 +1,57 @@
 """What depth, smoothing and pruning do to a model tree."""
 
-import ipywidgets as ui
 import numpy as np
 
 from tidy_lab.framework.arrays import Floats
 from tidy_lab.framework.evidence import beta_mean
 from tidy_lab.framework.model_tree.tree import ModelTree, fit_tree
 from tidy_lab.views.theme import GROUP_COLOURS
-from tidy_lab.views.widgets.base import FigureWidget, row, slider
+from tidy_lab.views.widgets.base import FigureWidget, row, slider, tick
 
 DEPTHS = range(11)
 KILOMETRES = np.linspace(0, 10, 600)
 ROUNDS_TOGETHER = 12
+TRAINING_PAIRS = 150
+NEW_PAIRS = 2000
+RIDGE_KM = 4
 
 
 def chance_of_agreeing(kilometres: Floats) -> Floats:
-    """A made-up valley: agreement fades with distance, and drops at 4 km, where a ridge comes between two sensors."""
-    return np.where(kilometres <= 4, 0.95 - 0.08 * kilometres, 0.2)
+    """A made-up valley: agreement fades with distance, and drops where a ridge comes between two sensors."""
+    same_side = 0.95 - 0.08 * kilometres
+    across_the_ridge = 0.2
+    return np.where(kilometres <= RIDGE_KM, same_side, across_the_ridge)
 
 
 def valley_pairs(count: int, rng: np.random.Generator) -> tuple[Floats, Floats]:
     """For pairs of sensors that have reported together twelve times: a column of distances, and the agreements."""
-    kilometres = rng.uniform(0, 10, count)
+    kilometres = rng.uniform(0, KILOMETRES[-1], count)
     agreed = rng.binomial(ROUNDS_TOGETHER, chance_of_agreeing(kilometres))
     return kilometres[:, None], beta_mean(agreed, ROUNDS_TOGETHER - agreed)
 
 
 class TreeFit(FigureWidget):
-    """A tree fitted to 150 noisy pairs, beside its error on those and on 2,000 others at every depth."""
+    """A tree fitted to 150 noisy pairs, beside its error on those and on 2,000 others at every depth.
+
+    Parameters
+    ----------
+    seed : int, default 0
+        Draws the pairs.
+
+    Examples
+    --------
+    >>> tl.views.TreeFit().tree.n_leaves
+    2
+    """
 
     def __init__(self, seed: int = 0):
         super().__init__((8.5, 3.4))
         rng = np.random.default_rng(seed)
-        self._seen, self._unseen = valley_pairs(150, rng), valley_pairs(2000, rng)
+        self._seen = valley_pairs(TRAINING_PAIRS, rng)
+        self._unseen = valley_pairs(NEW_PAIRS, rng)
         self.depth = slider("depth", 1, DEPTHS[0], DEPTHS[-1])
         self.smoothing = slider("smoothing", 0, 0, 60)
-        self.prune = ui.Checkbox(False, description="prune", indent=False, layout={"width": "90px"})
+        self.prune = tick("prune", False)
         fit, errors = self.figure.subplots(1, 2, width_ratios=[3, 2])
         fit.scatter(*self._seen, s=10, color="0.7", linewidths=0)
         fit.set(xlabel="distance between the two sensors (km)", ylabel="agreement σ", ylim=(0, 1.05))
@@ -46,16 +62,19 @@ class TreeFit(FigureWidget):
         errors.legend()
         self._cursor = errors.axvline(0, ymax=0.75, color="black", linestyle="--", linewidth=1)
         self.caption = fit.set_title(" ", loc="left")
-        self.moving(self._fit, self._seen_curve, self._unseen_curve, self._cursor, self.caption)
+        self._move_only(self._fit, self._seen_curve, self._unseen_curve, self._cursor, self.caption)
         controls = (self.depth, self.smoothing, self.prune)
-        self.assemble(row(*controls), watch=controls)
+        self._assemble(row(*controls), watch=controls)
 
-    def draw(self) -> None:
+    def _draw(self) -> None:
         settings = {"smoothing": self.smoothing.value, "prune": self.prune.value}
         trees = [fit_tree(*self._seen, max_depth=depth, **settings) for depth in DEPTHS]
-        seen, unseen = ([_error(tree, *pairs) for tree in trees] for pairs in (self._seen, self._unseen))
+        seen = [_error(tree, *self._seen) for tree in trees]
+        unseen = [_error(tree, *self._unseen) for tree in trees]
         depth = self.depth.value
-        self.tree, self.training_error, self.new_error = trees[depth], seen[depth], unseen[depth]
+        self.tree = trees[depth]
+        self.training_error = seen[depth]
+        self.new_error = unseen[depth]
         self._fit.set_data(KILOMETRES, self.tree.predict(KILOMETRES[:, None]))
         self._seen_curve.set_data(DEPTHS, seen)
         self._unseen_curve.set_data(DEPTHS, unseen)
