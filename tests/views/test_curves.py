@@ -24,7 +24,25 @@ def test_curves_show_means_in_order_with_their_intervals():
     assert ax.lines[0].get_xydata().tolist() == [[0.1, 2], [0.5, 6]]
     assert ax.lines[0].get_color() == STRATEGY_COLOURS["DBS"]
     band = ax.collections[0].get_paths()[0].vertices[:, 1]
-    assert (band.min(), band.max()) == pytest.approx((2 - 2.484, 6 + 2.484), abs=1e-3)
+    assert (band.min(), band.max()) == pytest.approx((0, 6 + 2.484), abs=1e-3)
+
+
+@pytest.mark.parametrize(("x", "shares"), [("share", [0.1, 0.5]), ("strategy", [0.1])])
+def test_no_axis_shows_a_negative_error(x, shares):
+    """Student's interval for the errors 1, 2 and 3 would start at −0.48."""
+    assert plot_errors(runs(shares=shares), x).get_ylim()[0] == 0
+    assert plot_errors_by_budget(runs(shares=shares, budgets=(5, 25)), x).axes[1].get_ylim()[0] == 0
+
+
+def test_any_metric_can_be_drawn_and_may_be_negative():
+    ax = plot_errors(runs().assign(signed_bias=lambda table: -table["mae"]), "share", metric="signed_bias")
+    assert ax.lines[0].get_xydata().tolist() == [[0.1, -2], [0.5, -6]]
+    assert ax.get_ylabel() == "Signed bias" and ax.get_ylim()[0] < -6 - 2.484
+
+
+def test_an_unlimited_budget_is_drawn():
+    ax = plot_errors(runs(shares=[0.1], budgets=(5, float("inf"))), "budget")
+    assert [label.get_text() for label in ax.get_xticklabels()] == ["5.0", "inf"]
 
 
 @pytest.mark.parametrize(("x", "shares"), [("share", [0.1, 0.5]), ("strategy", [0.5])])

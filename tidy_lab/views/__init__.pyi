@@ -19,3 +19,4 @@ from .widgets.player import RoundPlayer as RoundPlayer
 from .widgets.psi_cut import PsiCut as PsiCut
 from .widgets.sweep_explorer import SweepExplorer as SweepExplorer
 from .widgets.tree_fit import TreeFit as TreeFit
+from .widgets.whom_to_ask import WhomToAsk as WhomToAsk

@@ -38,6 +38,37 @@ def test_names_stay_text_and_rounds_without_a_truth_or_a_report_play():
     assert player.caption.get_text().endswith("truth none")
 
 
+def test_the_buttons_step_one_round_and_stop_at_the_ends():
+    player = RoundPlayer(STATION, DBS, warmup=33)
+    seen = []
+    for button in [player.next, player.next, player.back, player.back]:
+        button.click()
+        seen.append(player.caption.get_text()[:8])
+    assert seen == ["Round 35", "Round 35", "Round 34", "Round 33"]
+
+
+def groups_listed(player):
+    return sorted(line.split(":")[0] for line in player.reasons.value.split("<br>")[1:])
+
+
+def test_groups_are_called_after_their_members():
+    sensors = STATION.sources.set_index("source")
+    names = sensors["owner"].mask(sensors["battery"] < 30, "flat batteries")
+    player = RoundPlayer(STATION, DBS, warmup=30, names=names)
+    assert groups_listed(player) == ["club", "farm", "flat batteries", "university"]
+    player.back.click()
+    assert groups_listed(player) == ["everyone"]
+    club, farm, other_farm, university = groups_listed(RoundPlayer(STATION, DBS, warmup=30))
+    assert (club, university) == ("club", "university") and farm[:5] == other_farm[:5] == "farm " and farm != other_farm
+
+
+def test_a_scenario_with_items_is_played_question_by_question():
+    player = RoundPlayer(tl.Scenario.named("many_items", rounds=8), warmup=5)
+    assert player.caption.get_text().startswith("Round 6, item 1: one group")
+    player.back.click()
+    assert player.caption.get_text().startswith("Round 5, item 4: warm-up")
+
+
 def test_a_panel_without_any_truth_is_refused():
     with pytest.raises(ValueError, match="this panel has none"):
         RoundPlayer(tl.Panel(STATION.reports))

@@ -35,9 +35,8 @@ def test_the_error_is_that_of_replays_at_the_chosen_psi(widget):
     assert widget.caption.get_text().endswith(f"error: {np.mean(errors):.3f}")
 
 
-def test_sources_that_leave_straight_after_the_revision_are_still_drawn():
-    panel = tl.simulate(tl.Scenario.malicious(0.6, n_sources=15, rounds=33, churn=0.5))
-    widget = PsiCut(panel, DBS, seeds=2)
+def test_a_scenario_is_drawn_with_the_sources_that_leave_straight_after_the_revision():
+    widget = PsiCut(tl.Scenario.malicious(0.6, n_sources=15, rounds=33, churn=0.5), DBS, seeds=1)
     widget.psi.value = 1
     assert len(widget.groups) == 15 and widget.quotas.sum() == 5
 

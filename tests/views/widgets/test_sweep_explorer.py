@@ -1,4 +1,5 @@
 import re
+import threading
 from base64 import b64decode
 from io import BytesIO
 
@@ -6,13 +7,29 @@ import pandas as pd
 import pytest
 
 import tidy_lab as tl
-from tidy_lab.views.widgets.sweep_explorer import SweepExplorer
+from tidy_lab.strategies.adaptive.strategy import PARTS
+from tidy_lab.views.widgets import sweep_explorer
 
 
-def explorer(*arguments):
-    widget = SweepExplorer(*arguments)
-    widget.seeds.value = widget.steps.value = 2
+def explorer(*arguments, strategies=("DBS",), seeds=1):
+    widget = tl.views.SweepExplorer(*arguments)
+    for name, box in widget.form.strategies.items():
+        box.value = name in strategies
+    widget.form.seeds.value = seeds
+    widget.form.steps.value = 2
     return widget
+
+
+def click_and_wait(*buttons):
+    before = set(threading.enumerate())
+    for button in buttons:
+        button.click()
+    for thread in set(threading.enumerate()) - before:
+        thread.join(60)
+
+
+def repeated(widget):
+    return eval(widget.code, {"tl": tl})
 
 
 @pytest.mark.parametrize(
@@ -28,84 +45,114 @@ def explorer(*arguments):
 def test_the_line_of_code_reproduces_the_table(world, parameter, values):
     widget = explorer(world, parameter)
     blank = widget.image.value
-    widget.button.click()
-    assert widget.message.value == "" and widget.image.value != blank
+    widget.run()
+    assert widget.message.value == "All 2 runs are done." and widget.image.value != blank
     assert list(widget.results[parameter].unique()) == values
     assert "\n" not in widget.code
-    pd.testing.assert_frame_equal(eval(widget.code, {"tl": tl}), widget.results)
+    pd.testing.assert_frame_equal(repeated(widget), widget.results)
 
 
 def test_adaptive_can_be_swept_part_by_part():
-    widget = explorer()
-    widget.strategies["Adaptive"].value = True
-    widget.parameter.value, widget.choices.value = "without", "(), bias"
+    widget = explorer(strategies=["Adaptive"])
+    part = next(iter(PARTS))
+    widget.form.parameter.value = "without"
+    widget.form.choices.value = f"(), {part}"
     widget.run()
-    assert list(widget.results["without"].unique()) == [(), "bias"]
-    pd.testing.assert_frame_equal(eval(widget.code, {"tl": tl}), widget.results)
+    assert list(widget.results["without"].unique()) == [(), part]
+    pd.testing.assert_frame_equal(repeated(widget), widget.results)
 
 
-def test_the_download_is_the_table_and_the_bar_fills_step_by_step():
-    widget, seen = explorer(), []
-    widget.progress.observe(lambda change: seen.append(change.new), names="value")
+def test_the_download_is_the_table_and_any_metric_is_drawn_without_running_again():
+    widget = explorer(strategies=["RBS"], seeds=2)
     widget.run()
-    assert len(seen) > 2 and seen == sorted(seen) and seen[-1] == 1
+    results = widget.results
     download = b64decode(re.search(r"base64,([^']*)'", widget.takeaway.value)[1])
-    pd.testing.assert_frame_equal(pd.read_csv(BytesIO(download)), widget.results)
+    pd.testing.assert_frame_equal(pd.read_csv(BytesIO(download)), results)
+    widget.metric.value = "coverage"
+    means = results.groupby("share")["coverage"].mean()
+    assert list(widget.figure.axes[0].lines[0].get_ydata()) == pytest.approx(list(means))
+    assert f"{means[0]:.3f}" in widget.takeaway.value and widget.results is results
 
 
-def test_every_parameter_starts_with_values_that_it_allows():
-    widget = explorer()
-    for tick in widget.strategies.values():
-        tick.value = True
-    owners = [tl.Scenario(), *(getattr(tl, name)() for name in widget.strategies)]
-    assert set(widget.parameter.options) == {"budget"}.union(*(owner.parameter_names() for owner in owners))
-    for owner in owners:
-        for name in owner.parameter_names():
-            widget.parameter.value = name
-            for value in widget._values():
-                owner.with_parameters(**{name: value})
+def test_results_are_drawn_as_they_come_and_stop_keeps_them(monkeypatch):
+    monkeypatch.setattr(sweep_explorer, "SECONDS_BETWEEN_DRAWINGS", 0)
+    widget = explorer(strategies=["RBS"], seeds=3)
+    pictures = set()
+
+    def watch(change):
+        pictures.add(widget.image.value)
+        if change.new == 3:
+            widget.stop_button.click()
+
+    widget.progress.observe(watch, names="value")
+    click_and_wait(widget.run_button)
+    assert len(pictures) == 3 and widget.message.value.startswith("Stopped after 3 of 6 runs")
+    assert len(widget.results.merge(repeated(widget))) == len(widget.results) == 3
+    widget.progress.unobserve(watch, names="value")
+    widget.run()
+    assert len(widget.results) == 6
 
 
-@pytest.mark.parametrize(
-    ("control", "value", "message"),
-    [
+def test_an_interrupt_keeps_the_finished_runs_and_frees_the_buttons():
+    widget = explorer(strategies=["RBS"])
+
+    def interrupt(_change):
+        raise KeyboardInterrupt
+
+    widget.progress.observe(interrupt, names="value")
+    with pytest.raises(KeyboardInterrupt):
+        widget.run()
+    assert len(widget.results) == 1 and not widget.run_button.disabled
+
+
+def test_a_double_click_gives_one_sweep():
+    widget = explorer(strategies=["RBS"])
+    seen = []
+    widget.progress.observe(lambda change: seen.append(change.new), names="value")
+    click_and_wait(widget.run_button, widget.run_button)
+    assert seen == [1, 2]
+
+
+def test_runs_without_a_score_are_explained(monkeypatch):
+    widget = explorer(strategies=["RBS"])
+    widget.form.budget.value = 0.5
+    widget.run()
+    assert "2 runs have no score: the budget buys no report" in widget.message.value
+    widget.form.budget.value = 5
+    monkeypatch.setattr(tl.RBS, "fuse", lambda *_: 1 / 0)
+    widget.run()
+    assert "2 runs failed" in widget.message.value and "division by zero" in widget.message.value
+    assert "no score" not in widget.message.value
+
+
+def test_a_bad_range_gets_a_message_and_the_last_results_stay():
+    widget = explorer(strategies=["RBS"])
+    widget.run()
+    results, picture = widget.results, widget.image.value
+    for name, value, message in [
         ("high", 80, "share must be a number from 0 to 1, not 80"),
         ("low", 2, "From must be below To"),
         ("steps", 10**9, "Steps must be a number from 2 to 100"),
         ("seeds", 0, "Seeds must be"),
         ("budget", 0, "budget must be a number above 0"),
-    ],
-)
-def test_a_bad_range_gets_a_message_and_the_last_results_stay(control, value, message):
-    widget = explorer()
-    widget.run()
-    results, picture = widget.results, widget.image.value
-    getattr(widget, control).value = value
-    widget.run()
-    assert message in widget.message.value
-    assert widget.results is results and widget.image.value == picture and not widget.button.disabled
+    ]:
+        box = getattr(widget.form, name)
+        usual, box.value = box.value, value
+        widget.run()
+        assert message in widget.message.value
+        assert widget.results is results and widget.image.value == picture and not widget.run_button.disabled
+        box.value = usual
 
 
 def test_typed_values_stay_text():
     widget = explorer("malicious", "linkage")
-    widget.choices.value = "<i>ward</i>"
+    widget.form.choices.value = "<i>ward</i>"
     widget.run()
     assert "&lt;i&gt;ward" in widget.message.value
 
 
-def test_the_parameters_follow_the_strategies_and_a_typed_range_stays():
-    widget = explorer("malicious", "psi")
-    widget.low.value = 0.25
-    widget.strategies["OBS"].value = widget.strategies["RBS"].value = False
-    assert (widget.parameter.value, widget.low.value) == ("psi", 0.25)
-    widget.strategies["DBS"].value = False
-    assert "psi" not in widget.parameter.options and (widget.parameter.value, widget.low.value) == ("budget", 1)
-    widget.run()
-    assert "at least one strategy" in widget.message.value
-
-
 @pytest.mark.parametrize(("parameter", "fixed"), [("churn", "share 0.5, budget 5"), ("share", "budget 5")])
 def test_the_title_states_what_was_held_fixed(parameter, fixed):
-    widget = explorer("malicious", parameter)
+    widget = explorer("malicious", parameter, strategies=["RBS"])
     widget.run()
     assert widget.figure.axes[0].get_title() == f"World malicious, {fixed}, from round 31"

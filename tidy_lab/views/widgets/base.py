@@ -3,6 +3,7 @@
 from base64 import b64encode
 from collections.abc import Callable, Iterable
 from io import BytesIO
+from threading import Lock
 from typing import Any
 
 import ipywidgets as ui
@@ -46,6 +47,7 @@ class FigureWidget(Widget):
         self._canvas = FigureCanvasAgg(self.figure)
         self._moving: list[Artist] = []
         self._background: Any = None
+        self._drawing = Lock()  # a control may change while a background task draws
 
     def _draw(self) -> None:
         """Bring the figure up to date with the controls."""
@@ -66,7 +68,11 @@ class FigureWidget(Widget):
         self._redraw()
 
     def _redraw(self, _change: Any = None) -> None:
-        self._draw()
+        with self._drawing:
+            self._draw()
+            self.image.value = self._render()
+
+    def _render(self) -> bytes:
         if self._background is None or not self._moving:
             self._canvas.draw()
             self._background = self._canvas.copy_from_bbox(self.figure.bbox)
@@ -76,7 +82,7 @@ class FigureWidget(Widget):
         png = BytesIO()
         pixels = Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
         pixels.save(png, "png", compress_level=1)
-        self.image.value = png.getvalue()
+        return png.getvalue()
 
     def picture(self) -> bytes:
         """The figure as it is now, as a PNG image."""
