@@ -20,6 +20,14 @@ SETTINGS = {
     "apputils-extension/notification": {"fetchNews": "false", "checkForUpdates": False},
     "notebook-extension/tracker": {"windowingMode": "none"},  # so that cells out of sight are in the page too
 }
+CLOSE_ALL = """async () => {
+    for (const tab of [...jupyterapp.shell.widgets("main")]) tab.dispose();
+    await jupyterapp.serviceManager.sessions.shutdownAll();
+}"""
+IS_READY = """name => {
+    const tab = window.jupyterapp?.shell.currentWidget;
+    return tab?.context?.path == name && tab.isRevealed && tab.sessionContext.kernelDisplayStatus == "idle";
+}"""
 
 
 class Lab:
@@ -33,9 +41,18 @@ class Lab:
 
     def open(self, name):
         """Open a notebook of the folder, alone in its window, and wait for its kernel."""
-        workspace = secrets.token_hex(4)
-        self.page.goto(f"{self._url}lab/workspaces/{workspace}/tree/{name}?token={self._token}")
-        self.wait_until_idle()
+        if self.page.url.startswith(self._url):  # much quicker than loading the page anew
+            self.page.evaluate(CLOSE_ALL)
+            self.page.evaluate("path => { jupyterapp.commands.execute('docmanager:open', {path}) }", name)
+        else:
+            self.page.goto(f"{self._url}lab/tree/{name}?token={self._token}")
+        self.page.wait_for_function(IS_READY, arg=name)
+
+    def reload(self):
+        """Load the page anew, and wait until the notebook is back."""
+        name = self.page.evaluate("jupyterapp.shell.currentWidget.context.path")
+        self.page.goto(f"{self._url}lab/tree/{name}?reset")
+        self.page.wait_for_function(IS_READY, arg=name)
 
     def show(self, code):
         """Run code in a notebook of its own, and give the cell's output once it holds a widget."""
@@ -53,9 +70,6 @@ class Lab:
     def command(self, name):
         """Do what an entry of JupyterLab's menus does, such as "docmanager:save", and wait for its end."""
         self.page.evaluate("async name => { await window.jupyterapp.commands.execute(name) }", name)
-
-    def wait_until_idle(self):
-        self.page.get_by_text("| Idle").wait_for()
 
 
 @contextmanager

@@ -1,19 +1,48 @@
 """The widgets as a reader meets them: in JupyterLab, in a real browser."""
 
+import re
+import shutil
+
+import nbformat
+import pytest
 from playwright.sync_api import expect
 
 from tests.browser import PATIENCE
+from tidy_lab.bundle import NOTEBOOKS
+from tidy_lab.views.saving import NOTE
 
-CELLS = {
-    "psi": """
-import tidy_lab as tl
-from tidy_lab.panels.station import weather_station
-from tidy_lab.views.widgets.psi_cut import PsiCut
-PsiCut(weather_station(), tl.DBS(agreement_threshold=0.1, trust_threshold=0.1), budget=6)
-""",
-    "sweep": "from tidy_lab.views.widgets.sweep_explorer import SweepExplorer\nSweepExplorer()",
-    "game": "from tidy_lab.views.widgets.game import Game\nGame()",
-}
+pytestmark = pytest.mark.xdist_group("browser")
+expect.set_options(timeout=PATIENCE * 1000)
+
+
+def count_widgets(path):
+    """By the text that is stored beside each widget's picture."""
+    outputs = [output for cell in nbformat.read(path, as_version=4).cells for output in cell.get("outputs", [])]
+    return sum(output.get("data", {}).get("text/plain", "").startswith("<A widget") for output in outputs)
+
+
+WITH_WIDGETS = [path for path in sorted(NOTEBOOKS.glob("*.ipynb")) if count_widgets(path)]
+
+
+def test_the_lessons_with_widgets_are_found():
+    assert {"00", "02", "03", "04", "05", "08"} <= {path.name[:2] for path in WITH_WIDGETS}
+
+
+@pytest.mark.parametrize("path", WITH_WIDGETS, ids=lambda path: path.stem)
+def test_a_lesson_that_is_run_saved_restarted_and_reopened_shows_pictures(lab, path):
+    shutil.copy(path, lab.home)
+    notebook = lab.page.locator(".jp-Notebook")
+    lab.open(path.name)
+    lab.command("notebook:run-all-cells")
+    assert notebook.locator(".jp-OutputArea [data-mime-type='application/vnd.jupyter.error']").count() == 0
+    expect(notebook.locator(".jp-OutputArea-output > .widget-vbox")).to_have_count(count_widgets(path))
+    lab.command("docmanager:save")
+    lab.page.evaluate("async () => { await jupyterapp.shell.currentWidget.sessionContext.restartKernel() }")
+    lab.reload()
+    reopened = notebook.locator(".jp-OutputArea", has_text=re.compile(f"{NOTE}|Error displaying widget"))
+    expect(reopened.nth(count_widgets(path) - 1)).to_be_attached()
+    assert not re.search("Error displaying widget|Loading widget", notebook.text_content())
+    assert reopened.locator("img").count() == count_widgets(path)
 
 
 def picture_changes(output, action):
@@ -26,26 +55,43 @@ def picture_changes(output, action):
 
     address, before = image.get_attribute("src"), pixels()
     action()
-    expect(image).not_to_have_attribute("src", address, timeout=PATIENCE * 1000)
+    expect(image).not_to_have_attribute("src", address)
     return pixels() != before
 
 
-def test_moving_the_psi_slider_changes_the_picture(lab):
-    output = lab.show(CELLS["psi"])
-    track = output.locator(".noUi-base")
-    assert picture_changes(output, lambda: track.click(position={"x": track.bounding_box()["width"] * 0.1, "y": 2}))
-    expect(output.locator(".widget-readout")).to_have_text("0.10")
+def test_a_sweep_with_adaptive_is_stopped_and_a_new_one_started(lab):
+    output = lab.show("import tidy_lab as tl\ntl.views.SweepExplorer()")
+    run, stop = (output.get_by_role("button", name=name, exact=True) for name in ("Run", "Stop"))
+    output.get_by_role("checkbox", name="Adaptive").check()
+    output.get_by_label("Seeds").fill("500")
+    expect(output).to_contain_text("Runs: 10,000")
+    run.dblclick()
+    expect(output).to_contain_text("Download these")  # while it is still running
+    stop.click()
+    expect(output).to_contain_text("Stopped after")
+    done = re.search(r"Stopped after (\d+) of 10,000", output.inner_text())[1]
+    expect(output).to_contain_text(f"Download these {done} runs")
+
+    output.get_by_label("Seeds").fill("1")
+    output.get_by_label("Steps").fill("2")
+    expect(output).to_contain_text("Runs: 8 ")
+    run.click()
+    expect(output).to_contain_text("All 8 runs are done.")
+    expect(output).to_contain_text("tl.Adaptive()")
+    assert picture_changes(output, lambda: output.get_by_label("Metric").select_option("rmse"))
 
 
-def test_running_a_sweep_draws_curves_and_gives_the_code(lab):
-    output = lab.show(CELLS["sweep"])
-    assert picture_changes(output, output.get_by_role("button", name="Run", exact=True).click)
-    expect(output).to_contain_text("tl.sweep(", timeout=PATIENCE * 1000)
-
-
-def test_a_round_of_the_game_can_be_played(lab):
-    output = lab.show(CELLS["game"])
+def test_a_slider_and_the_game_answer_the_mouse(lab):
+    output = lab.show("""
+import tidy_lab as tl
+display(tl.views.PsiCut(tl.weather_station(hours=31), seeds=1), tl.views.Game())
+""")
+    cut, game = (output.locator(".jp-OutputArea-child").nth(place) for place in range(2))
+    track = cut.locator(".noUi-base")
+    assert picture_changes(cut, lambda: track.click(position={"x": track.bounding_box()["width"] * 0.1, "y": 2}))
+    expect(cut.locator(".widget-readout")).to_have_text("0.10")
     for place in range(5):
-        output.locator(".widget-toggle-button:visible").nth(place).click()
-    assert picture_changes(output, output.get_by_role("button", name="Ask these five").click)
-    expect(output).to_contain_text("Round 2 of 8")
+        game.locator(".widget-toggle-button:visible").nth(place).click()
+    assert picture_changes(game, game.get_by_role("button", name="Ask these five").click)
+    expect(game).to_contain_text("Round 2 of 8")
+    expect(game).to_contain_text("DBS heard")

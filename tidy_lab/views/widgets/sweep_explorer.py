@@ -157,7 +157,9 @@ class SweepExplorer(FigureWidget):
 
     def _download(self, results: pd.DataFrame) -> str:
         csv = b64encode(results.to_csv(index=False).encode()).decode()
-        link = f"<a download='sweep.csv' href='data:text/csv;base64,{csv}'><u>Download these {len(results):,} runs</u></a>"
+        link = (
+            f"<a download='sweep.csv' href='data:text/csv;base64,{csv}'><u>Download these {len(results):,} runs</u></a>"
+        )
         style = "white-space: pre-wrap; word-break: normal; line-height: 1.4; user-select: all"
         code = f"<pre style='{style}'>{escape(self.code)}</pre>"
         return f"{link} as CSV, or repeat the whole sweep, after <code>import tidy_lab as tl</code>, with:{code}"
@@ -168,7 +170,9 @@ def _outcome(results: pd.DataFrame, planned: int) -> str:
     done = len(results)
     lines = [f"All {done:,} runs are done."]
     if done < planned:
-        lines = [f"Stopped after {done:,} of {planned:,} runs, which are kept. The last points may rest on fewer seeds."]
+        lines = [
+            f"Stopped after {done:,} of {planned:,} runs, which are kept. The last points may rest on fewer seeds."
+        ]
     columns = results.reindex(columns=["failure", "mae"])
     failures = columns["failure"].dropna()
     if len(failures):
