@@ -73,6 +73,7 @@ def plot_errors(
     lines = (_draw_curves if numeric else _draw_points)(ax, means, x, metric)
     for line in lines.values():
         line.sticky_edges.y.append(0)  # the axis's margin stops at zero
+    ax.autoscale_view()
     entries = [] if x == "strategy" else list(lines.items())
     for (label, value), dashes in zip((references or {}).items(), cycle(_DASHES)):
         if np.isfinite(value):

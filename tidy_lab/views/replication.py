@@ -26,7 +26,7 @@ def plot_band_tests(comparisons: pd.DataFrame) -> Figure:
 
     Examples
     --------
-    >>> cell = {"experiment": "malicious", "budget": 5, "band": "High", "baseline": "OBS"}
+    >>> cell = {"experiment": "malicious", "budget": 5, "band": "high", "baseline": "OBS"}
     >>> gains = {"gain": 0.2, "significant": True, "paper_gain": 0.3, "paper_significant": True}
     >>> figure = tl.views.plot_band_tests(pd.DataFrame([cell | gains]))
     """

@@ -87,7 +87,7 @@ def test_results_are_drawn_as_they_come_and_stop_keeps_them(monkeypatch):
     widget.progress.observe(watch, names="value")
     click_and_wait(widget.run_button)
     assert len(pictures) == 3 and widget.message.value.startswith("Stopped after 3 of 6 runs")
-    assert len(widget.results.merge(repeated(widget))) == len(widget.results) == 3
+    pd.testing.assert_frame_equal(widget.results, repeated(widget).head(3), check_dtype=False)
     widget.progress.unobserve(watch, names="value")
     widget.run()
     assert len(widget.results) == 6
@@ -114,15 +114,15 @@ def test_a_double_click_gives_one_sweep():
 
 
 def test_runs_without_a_score_are_explained(monkeypatch):
-    widget = explorer(strategies=["RBS"])
-    widget.form.budget.value = 0.5
+    widget = explorer("malicious", "missing", strategies=["RBS"])
+    widget.form.high.value = 1
     widget.run()
-    assert "2 runs have no score: the budget buys no report" in widget.message.value
-    widget.form.budget.value = 5
+    assert "Runs with no mae: 1." in widget.takeaway.value
+    widget.form.high.value = 0.5
     monkeypatch.setattr(tl.RBS, "fuse", lambda *_: 1 / 0)
     widget.run()
-    assert "2 runs failed" in widget.message.value and "division by zero" in widget.message.value
-    assert "no score" not in widget.message.value
+    assert "Runs that failed: 2. The first: ZeroDivisionError" in widget.takeaway.value
+    assert "no mae" not in widget.takeaway.value
 
 
 def test_a_bad_range_gets_a_message_and_the_last_results_stay():
@@ -134,6 +134,7 @@ def test_a_bad_range_gets_a_message_and_the_last_results_stay():
         ("low", 2, "From must be below To"),
         ("steps", 10**9, "Steps must be a number from 2 to 100"),
         ("seeds", 0, "Seeds must be"),
+        ("budget", 0.5, "A budget of 0.5 buys nothing"),
         ("budget", 0, "budget must be a number above 0"),
     ]:
         box = getattr(widget.form, name)

@@ -29,7 +29,7 @@ def test_a_count_gets_whole_numbers_even_where_it_is_none(world):
 def test_steps_are_short_and_the_ends_stay_as_typed():
     form = SweepForm("malicious", "share")
     form.steps.value = 20
-    assert form.values()[:3] == [0, 0.047, 0.095] and len(form.values()) == 20
+    assert form.values()[:3] == [0, 0.0474, 0.0947] and len(form.values()) == 20
     form.low.value, form.high.value, form.steps.value = 0.00012345, 0.0009, 4
     assert form.values() == [0.00012345, 0.000382, 0.000641, 0.0009]
     form.low.value, form.high.value, form.steps.value = 0, 0.9, 5

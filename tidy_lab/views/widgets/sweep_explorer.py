@@ -11,7 +11,7 @@ import ipywidgets as ui
 import pandas as pd
 
 from tidy_lab.experiments.metrics import METRICS
-from tidy_lab.experiments.sweep import Sweep
+from tidy_lab.experiments.plan import Sweep
 from tidy_lab.views.curves import plot_errors
 from tidy_lab.views.theme import OTHER_COLOURS
 from tidy_lab.views.widgets.base import FigureWidget, button, control, row
@@ -135,7 +135,7 @@ class SweepExplorer(FigureWidget):
         finally:  # also when the kernel is interrupted
             self.results = plan.table()
             self._redraw()
-            self.message.value = _outcome(self.results, len(plan))
+            self.message.value = _outcome(len(self.results), len(plan))
 
     def _draw(self) -> None:
         self._axes.clear()
@@ -147,7 +147,7 @@ class SweepExplorer(FigureWidget):
         metric = self.metric.value
         runs = pd.concat([self._points.assign(seed=-1), self.results[["strategy", self._swept, "seed", metric]]])
         plot_errors(runs, self._swept, metric=metric, ax=self._axes, xlabel=self._swept, title=self._title)
-        self.takeaway.value = self._table(runs, metric) + self._download(self.results)
+        self.takeaway.value = _gaps(self.results, metric) + self._table(runs, metric) + self._download(self.results)
 
     def _table(self, runs: pd.DataFrame, metric: str) -> str:
         headings = runs[self._swept].astype(object).map(str)
@@ -165,22 +165,21 @@ class SweepExplorer(FigureWidget):
         return f"{link} as CSV, or repeat the whole sweep, after <code>import tidy_lab as tl</code>, with:{code}"
 
 
-def _outcome(results: pd.DataFrame, planned: int) -> str:
-    """How the sweep ended, and why some of its runs have no score."""
-    done = len(results)
-    lines = [f"All {done:,} runs are done."]
-    if done < planned:
-        lines = [
-            f"Stopped after {done:,} of {planned:,} runs, which are kept. The last points may rest on fewer seeds."
-        ]
-    columns = results.reindex(columns=["failure", "mae"])
-    failures = columns["failure"].dropna()
+def _outcome(done: int, planned: int) -> str:
+    if done == planned:
+        return f"All {done:,} runs are done."
+    return f"Stopped after {done:,} of {planned:,} runs, which are kept. The last points may rest on fewer seeds."
+
+
+def _gaps(results: pd.DataFrame, metric: str) -> str:
+    """Why some runs are missing from the plot."""
+    failures = results["failure"].dropna() if "failure" in results else []
+    reasons = []
     if len(failures):
-        lines.append(_warning(f"{len(failures):,} runs failed, the first with {failures.iloc[0]}"))
-    if unscored := columns["mae"].isna().sum() - len(failures):
-        cause = "the budget buys no report (in most worlds one costs 1), or no scored round has a report and a truth"
-        lines.append(_warning(f"{unscored:,} runs have no score: {cause}."))
-    return "<br>".join(lines)
+        reasons.append(f"Runs that failed: {len(failures):,}. The first: {next(iter(failures))}.")
+    if unscored := results[metric].isna().sum() - len(failures):
+        reasons.append(f"Runs with no {metric}: {unscored:,}. They had no estimate, truth or interval to score.")
+    return _warning(" ".join(reasons))
 
 
 def _warning(text: str) -> str:

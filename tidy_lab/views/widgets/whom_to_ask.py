@@ -27,13 +27,13 @@ class WhomToAsk(FigureWidget):
     >>> widget = tl.views.WhomToAsk(tl.weather_station())
     >>> widget.sliders["club"].value = 2
     >>> widget.asked
-    ['U1', 'F1', 'C1', 'C2']
+    ['C1', 'C2', 'F1', 'U1']
     """
 
     def __init__(self, station: Panel):
         super().__init__((8.5, 3.6))
         check_choice("A feature of the station", "owner", station.sources.columns)
-        self._sensors = station.sources.groupby("owner", sort=False)["source"].agg(list)
+        self._sensors = station.sources.groupby("owner")["source"].agg(list)
         self._readings = pd.DataFrame(station.report_matrix(), columns=station.ids)
         self._truths = station.truths
         self._hours = np.arange(min(HOURS_SHOWN, len(station.truths))) + 1
