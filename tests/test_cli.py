@@ -1,14 +1,17 @@
 import os
+import shlex
 import signal
 import subprocess
 import sys
 import time
 from pathlib import Path
 
+import nbformat
 import pytest
 
-from tests.course.tiny import write_notebook
+from tests.course.tiny import printed, write_notebook
 from tidy_lab import bundle
+from tidy_lab.batch.results import claim_folder
 from tidy_lab.cli import PAPER, main
 
 STUDY = """
@@ -99,6 +102,7 @@ def test_earlier_results_are_never_overwritten(capsys):
         ("study -p output here", "--output"),
         ("study --jobs 0", "--jobs must be"),
         ("study --timeout 0", "--timeout must be"),
+        ("study -p x -1,2", "x is a number"),
         ("stduy", "one of: study"),
         ("data.txt", "not a readable Python notebook"),
         ("--grid x=1,2", "needs a notebook"),
@@ -117,7 +121,7 @@ def test_a_point_past_the_time_limit_fails(capsys):
 
 
 @pytest.mark.skipif(os.name != "posix", reason="sends a POSIX signal")
-def test_ctrl_c_keeps_what_has_finished_and_leaves_no_kernel():
+def test_a_running_batch_is_not_joined_and_ctrl_c_keeps_what_has_finished_and_leaves_no_kernel(capsys):
     Path("hang2").touch()
     # A test run in the background inherits an ignored SIGINT.
     code = "import signal, tidy_lab.cli as c; signal.signal(2, signal.default_int_handler); raise SystemExit(c.main())"
@@ -125,6 +129,8 @@ def test_ctrl_c_keeps_what_has_finished_and_leaves_no_kernel():
     try:
         while process.poll() is None and not (Path("kernel").exists() and lines("kernel")):
             time.sleep(0.1)
+        assert run("study -p budgets 4 --resume --output results/study") == 2
+        assert "Another batch is running" in capsys.readouterr().err
         process.send_signal(signal.SIGINT)
         assert process.wait(60) == 130
     finally:
@@ -142,4 +148,52 @@ def test_the_bare_command_runs_the_paper_at_full_size_and_prints_both_summaries(
     assert run("--jobs 2") == 0
     rows = [line.split() for line in capsys.readouterr().out.splitlines() if line.endswith("full")]
     assert rows == [["-09_what_replicates", "full"], ["-10_real_data", "full"]]
-    assert sorted(path.stem for path in Path("results/paper").glob("*/*.ipynb")) == PAPER
+    assert sorted(path.stem for path in Path("results/paper").glob("*/*.ipynb")) == sorted(PAPER)
+
+
+def test_a_batch_that_has_finished_no_point_yet_is_not_joined(capsys):
+    with claim_folder("study", Path("out"), resume=False):
+        assert run("study -p x 2 --resume --output out") == 2
+    assert "Another batch is running" in capsys.readouterr().err
+    assert run("study -p x 2 --resume --output out") == 0
+
+
+def test_resuming_is_refused_after_a_change_to_a_file_named_in_any_way(capsys):
+    inputs = ["a.csv", "b.csv", "logs/c.csv", "day1.txt", "default.csv"]
+    Path("logs").mkdir()
+    for name in inputs:
+        Path(name).write_text("old")
+    parameters = "files = []\nnamed = {}\nfolder = ''\npattern = ''\nunset = 'default.csv'\nlog = 'run.log'"
+    write_notebook(Path("files.ipynb"), "print('ran', file=open(log, 'a'))", parameters=parameters)
+    Path("run.log").touch()
+    command = "files -p files [a.csv] -p named {'truth':'b.csv'} -p folder logs -p pattern day*.txt --resume"
+    assert run(command) == 0
+    for name in inputs:
+        Path(name).write_text("changed")
+        assert run(command) == 2
+        assert f"an input file has changed ({name})" in capsys.readouterr().err
+        Path(name).write_text("old")
+    assert run(command) == 0
+    Path("day2.txt").touch()
+    assert run(command) == 2
+
+
+def test_values_that_look_like_options_arrive():
+    parameters = "missing = None\nv = 1\nw = 1\nz = 1\nshift = ''"
+    write_notebook(Path("values.ipynb"), "print([missing, v, w, z, shift])", parameters=parameters)
+    assert run("values -p missing -200,-999 -p v -1e-3 -p w inf --parameter z -inf -p shift -1h -o out") == 0
+    assert printed(nbformat.read("out/values.ipynb", as_version=4)) == "[[-200, -999], -0.001, inf, -inf, '-1h']\n"
+
+
+def test_a_forgotten_value_does_not_swallow_an_option(capsys):
+    with pytest.raises(SystemExit):
+        run("study -p x --resume")
+    assert "expected 2 arguments" in capsys.readouterr().err
+
+
+def test_init_advises_a_command_that_works_with_nothing_on_the_path(capsys):
+    write_notebook(Path("mine/00_first.ipynb"), "1")
+    assert main(["init", "my course", "--from", "mine"]) == 0
+    advice = shlex.split(capsys.readouterr().out.splitlines()[-1])
+    assert Path(advice[-1], "00_first.ipynb").exists()
+    assert subprocess.run([*advice, "--version"], env=os.environ | {"PATH": ""}, capture_output=True).returncode == 0

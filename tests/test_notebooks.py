@@ -1,7 +1,7 @@
 """The course itself. Each notebook is executed twice: solved, by papermill, and blank, by nbgrader."""
 
 import shutil
-from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from types import SimpleNamespace
 
 import nbformat
@@ -9,9 +9,9 @@ import pytest
 
 from tests.course.lessons import LESSONS, exercises, is_check, read
 from tests.course.tiny import marks, nbgrader, printed
-from tidy_lab.batch.execution import execute
+from tidy_lab.batch.execution import NotebookFailed, execute
 from tidy_lab.batch.parameters import declared_parameters
-from tidy_lab.batch.storing import faults
+from tidy_lab.batch.storing import faults, stored_parameters
 from tidy_lab.bundle import NOTEBOOKS
 from tidy_lab.cli import PAPER, SUMMARIES
 from tidy_lab.course.checking import GRADING_VARIABLE
@@ -20,8 +20,17 @@ from tidy_lab.course.handout import student_copy
 from tidy_lab.course.recording import FOLDER_VARIABLE
 
 PATHS = sorted(NOTEBOOKS.glob("*.ipynb"))
-every_notebook = pytest.mark.parametrize("path", PATHS, ids=lambda path: path.stem)
-every_lesson = pytest.mark.parametrize("path", LESSONS, ids=lambda path: path.stem)
+# nbgrader is slow to start, so notebooks are graded by the shelf. One worker takes all the tests of a shelf.
+SHELVES = {path: f"shelf-{place % 4}" for place, path in enumerate(PATHS)}
+
+
+def every(paths):
+    cases = [pytest.param(path, id=path.stem, marks=pytest.mark.xdist_group(SHELVES[path])) for path in paths]
+    return pytest.mark.parametrize("path", cases)
+
+
+every_notebook = every(PATHS)
+every_lesson = every(LESSONS)
 
 
 @every_notebook
@@ -31,38 +40,47 @@ def test_the_stored_notebook_has_no_fault(path):
     assert declared_parameters(read(path)).get("size", "quick") == "quick"
 
 
-@pytest.fixture(scope="module")
-def course(request, tmp_path_factory):
-    """A graded nbgrader course of the selected notebooks. `failures` maps those that did not run to the reason."""
-    folder = tmp_path_factory.mktemp("course")
-    tests = [item for item in request.session.items if item.path == request.path and "course" in item.fixturenames]
-    selected = {test.callspec.params["path"] for test in tests}
-    lessons = selected.intersection(LESSONS)
+def run_and_grade(paths, folder):
+    """An nbgrader course of these notebooks. `failures` maps those that did not run to the reason."""
+    lessons = paths.intersection(LESSONS)
     source, blank, solved = (folder / name / "tidy" for name in ("source", "submitted/blank", "submitted/solved"))
     for place in (source, blank, solved):
         place.mkdir(parents=True)
+    failures = {}
+    for path in sorted(paths):
+        (cwd := folder / "ran" / path.stem).mkdir(parents=True)
+        output = (solved if path in lessons else cwd) / path.name
+        environment = {GRADING_VARIABLE: "validate", FOLDER_VARIABLE: str(cwd)}
+        try:
+            execute(path, output, stored_parameters(read(path)), cwd=cwd, timeout=600, environment=environment)
+        except NotebookFailed as error:
+            failures[path] = error
+    course = SimpleNamespace(folder=folder, failures=failures)
     for path in lessons:
         shutil.copy(path, source)
         nbformat.write(student_copy(read(path)), blank / path.name)
-
-    def grade_blank():
+    if lessons:
         nbgrader(folder, "generate_assignment", "tidy")
-        return marks(folder, "blank")
+        course.blank = marks(folder, "blank")
+        course.solved = marks(folder, "solved", "--no-execute")
+    return course
 
-    def run_solved(path):
-        (cwd := folder / "ran" / path.stem).mkdir(parents=True)
-        environment = {GRADING_VARIABLE: "validate", FOLDER_VARIABLE: str(cwd)}
-        execute(path, (solved if path in lessons else cwd) / path.name, cwd=cwd, timeout=600, environment=environment)
 
-    with ThreadPoolExecutor(2) as pool:
-        grading = pool.submit(grade_blank) if lessons else None
-        runs = {path: pool.submit(run_solved, path) for path in sorted(selected)}
-    return SimpleNamespace(
-        folder=folder,
-        failures={path: run.exception() for path, run in runs.items() if run.exception()},
-        blank=grading and grading.result(),
-        solved=grading and marks(folder, "solved", "--no-execute"),
-    )
+@pytest.fixture(scope="module")
+def graded_shelf(request, tmp_path_factory):
+    tests = [item for item in request.session.items if item.path == request.path and "course" in item.fixturenames]
+    selected = {test.callspec.params["path"] for test in tests}
+
+    @cache
+    def grade(shelf):
+        return run_and_grade({path for path in selected if SHELVES[path] == shelf}, tmp_path_factory.mktemp(shelf))
+
+    return grade
+
+
+@pytest.fixture
+def course(path, graded_shelf):
+    return graded_shelf(SHELVES[path])
 
 
 @every_notebook

@@ -1,12 +1,18 @@
 """The `tidy-lab` command: run notebooks in batch, and hand out the course."""
 
 import argparse
+import os
+import re
+import shlex
 import sys
 from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
+from subprocess import list2cmdline
+from tempfile import TemporaryDirectory
 
 import pandas as pd
+from joblib import cpu_count
 
 from tidy_lab import bundle
 from tidy_lab.batch.execution import TIME_LIMIT, NotebookFailed
@@ -15,8 +21,10 @@ from tidy_lab.batch.results import claim_folder
 from tidy_lab.batch.storing import faults, refresh
 from tidy_lab.checks import check_count, check_positive
 from tidy_lab.course.handout import hand_out
+from tidy_lab.experiments.sharing import SHARED_VARIABLE
 
-PAPER = ["06_malicious_sources", "07_dependent_sources", "08_sensitivity", "09_what_replicates", "10_real_data"]
+# In the order in which they start. Lesson 9 is long, and takes over the runs of 6 and 7.
+PAPER = ["06_malicious_sources", "07_dependent_sources", "09_what_replicates", "08_sensitivity", "10_real_data"]
 SUMMARIES = {
     "09_what_replicates": (
         "The paper against ours\n"
@@ -25,11 +33,14 @@ SUMMARIES = {
     ),
     "10_real_data": "On real data: estimating PM10 at one German air station from the others",
 }
-FAILED, REFUSED, INTERRUPTED = 1, 2, 130
+FAILED = 1
+REFUSED = 2
+INTERRUPTED = 130
+SHIELD = "\0"  # No argument can hold it.
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    options = _parser().parse_args(argv)
+    options = _parser().parse_args(_shield_values(sys.argv[1:] if argv is None else argv))
     try:
         return options.command(options)
     except (ValueError, OSError) as error:
@@ -37,6 +48,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         return REFUSED
     except KeyboardInterrupt:
         return INTERRUPTED
+
+
+def _shield_values(words: Sequence[str]) -> list[str]:
+    """argparse would take the value in `-p missing -200,-999` for an option, so it gets a prefix for the time being."""
+    shielded = list(words)
+    for place, (flag, value) in enumerate(zip(words, words[2:]), start=2):
+        if flag in ("-p", "--parameter") and not re.fullmatch(r"--\w.*|-[hjop]", value):
+            shielded[place] = SHIELD + value
+    return shielded
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -50,7 +70,9 @@ def _parser() -> argparse.ArgumentParser:
     add("notebook", nargs="?", help="a path, or a bundled name such as workbench (default: the paper's evaluation)")
     add("-p", "--parameter", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"), help="set a parameter")
     add("--grid", action="append", default=[], metavar="NAME=A,B,C", help="run once for each value or combination")
-    add("-j", "--jobs", type=int, default=1, metavar="N", help="notebooks at a time (default: 1)")
+    add(
+        "-j", "--jobs", type=int, metavar="N", help="notebooks at a time (default: 1; for the paper, one for each core)"
+    )
     add("--timeout", type=float, default=TIME_LIMIT, metavar="SECONDS", help="per notebook (default: %(default)s)")
     add("-o", "--output", type=Path, metavar="DIR", help="where results go (default: a new folder in results/)")
     add("--resume", action="store_true", help="continue the latest batch, skipping what has finished")
@@ -59,6 +81,7 @@ def _parser() -> argparse.ArgumentParser:
     init.set_defaults(command=_init)
     init.add_argument("folder", type=Path, metavar="DIR", help="files that are already there are never changed")
     init.add_argument("--student", action="store_true", help="leave out the solutions")
+    init.add_argument("--from", dest="source", type=Path, metavar="FOLDER", help="copy your own edited course")
 
     renew = commands.add_parser("refresh", help="for authors: execute notebooks and store clean outputs in them")
     renew.set_defaults(command=_refresh)
@@ -68,11 +91,19 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _run(options: argparse.Namespace) -> int:
+    if options.jobs is None:
+        options.jobs = 1 if options.notebook else min(cpu_count(), len(PAPER))
     check_count("--jobs", options.jobs)
     check_positive("--timeout", options.timeout)
-    name, by_subfolder = _batches(options)
-    folder = claim_folder(name, options.output, resume=options.resume)
-    batches = {folder / subfolder: batch for subfolder, batch in by_subfolder.items()}
+    name, batches = _batches(options)
+    with claim_folder(name, options.output, resume=options.resume) as folder, TemporaryDirectory() as shared:
+        # The paper's lessons share their runs and the cores. The runs last for this command, so are never stale.
+        cores = max(1, cpu_count() // options.jobs)
+        environment = {} if options.notebook else {SHARED_VARIABLE: shared, "LOKY_MAX_CPU_COUNT": str(cores)}
+        return _run_in(folder, {folder / place: batch for place, batch in batches.items()}, environment, options)
+
+
+def _run_in(folder: Path, batches: dict[Path, Batch], environment: dict[str, str], options: argparse.Namespace) -> int:
     for place, batch in batches.items():
         if not batch.check_resumable(place):
             print(f"{batch.path.name} has changed. The points that had finished keep their earlier results.")
@@ -80,7 +111,7 @@ def _run(options: argparse.Namespace) -> int:
     skipped = sum(point.finished for point in points)
     print(f"Writing to {folder}" + (f", skipping {skipped} finished" if skipped else ""), flush=True)
     try:
-        failures = run_points(points, jobs=options.jobs, timeout=options.timeout)
+        failures = run_points(points, jobs=options.jobs, timeout=options.timeout, environment=environment)
     except KeyboardInterrupt:
         print("Interrupted. What had finished is kept; add --resume to go on.", file=sys.stderr)
         raise
@@ -99,16 +130,17 @@ def _run(options: argparse.Namespace) -> int:
 
 def _batches(options: argparse.Namespace) -> tuple[str, dict[str, Batch]]:
     """A name for the results' folder, and the batch for each of its subfolders."""
+    fixed = [(name, text.removeprefix(SHIELD)) for name, text in options.parameter]
     if options.notebook is None:
         if options.grid:
             raise ValueError("--grid needs a notebook, as in: tidy-lab run 08_sensitivity --grid NAME=A,B,C")
-        fixed = list(({"size": "full"} | dict(options.parameter)).items())
+        fixed = list(({"size": "full"} | dict(fixed)).items())
         return "paper", {name: Batch(_find_notebook(name, bundled_only=True), fixed) for name in PAPER}
     if malformed := [text for text in options.grid if "=" not in text]:
         raise ValueError(f"--grid takes NAME=A,B,C, not {malformed[0]!r}.")
     path = _find_notebook(options.notebook)
     grid = [[part.strip() for part in text.split("=", 1)] for text in options.grid]
-    return path.stem, {"": Batch(path, options.parameter, grid)}
+    return path.stem, {"": Batch(path, fixed, grid)}
 
 
 def _find_notebook(name: str, *, bundled_only: bool = False) -> Path:
@@ -129,11 +161,14 @@ def _print_summaries(folder: Path) -> None:
 
 
 def _init(options: argparse.Namespace) -> int:
-    written, kept = hand_out(bundle.NOTEBOOKS, options.folder, student=options.student)
+    written, kept = hand_out(options.source or bundle.NOTEBOOKS, options.folder, student=options.student)
     print(f"Wrote {len(written)} notebooks, {'without' if options.student else 'with'} solutions, to {options.folder}")
     for path in kept:
         print(f"Left as it was: {path}")
-    print("Open them with `jupyter lab`, and begin with 00_start_here.ipynb.")
+    # Naming the interpreter works from any folder, whether or not its environment is active.
+    words = [sys.executable, "-m", "jupyterlab", str(options.folder.absolute())]
+    print(f"Open them with this command, and begin with {min(written + kept).name}:")
+    print(" ", list2cmdline(words) if os.name == "nt" else shlex.join(words))
     return 0
 
 

@@ -1,5 +1,6 @@
 import json
 import sys
+import tempfile
 
 import nbformat
 import pytest
@@ -41,3 +42,29 @@ def test_the_kernel_is_this_interpreter_even_if_another_is_installed(tmp_path, m
     monkeypatch.setenv("JUPYTER_PATH", str(tmp_path))
     path = write_notebook(tmp_path / "{odd} name.ipynb", "import sys\nprint(sys.prefix)")
     assert printed(execute(path, tmp_path / "{out}.ipynb", cwd=tmp_path)).strip() == sys.prefix
+
+
+def test_an_exit_fails_unless_it_is_in_the_last_cell(tmp_path):
+    early = write_notebook(tmp_path / "early.ipynb", "import sys\nsys.exit()", "print('never')")
+    with pytest.raises(NotebookFailed, match=r"In \[1\] called sys.exit"):
+        execute(early, tmp_path / "out.ipynb", cwd=tmp_path)
+    last = write_notebook(tmp_path / "last.ipynb", "print('all')", "import sys\nsys.exit(0)", "")
+    assert printed(execute(last, tmp_path / "out.ipynb", cwd=tmp_path)).startswith("all")
+
+
+def test_it_imports_from_beside_itself_and_then_from_the_working_folder(tmp_path):
+    code = "import both, typed_here\nprint(both.PLACE, typed_here.PLACE)"
+    path = write_notebook(tmp_path / "it's a, [study]" / "a.ipynb", code)
+    (path.parent / "both.py").write_text("PLACE = 'beside'")
+    (path.parent / "random.py").write_text("raise RuntimeError('the standard library comes first')")
+    for name in ("both.py", "typed_here.py"):
+        (tmp_path / name).write_text("PLACE = 'here'")
+    assert printed(execute(path, tmp_path / "out.ipynb", cwd=tmp_path)) == "beside here\n"
+
+
+def test_it_runs_with_a_long_temporary_folder(tmp_path, monkeypatch):
+    (folder := tmp_path / ("t" * 94)).mkdir()
+    monkeypatch.setenv("TMPDIR", str(folder))
+    monkeypatch.setattr(tempfile, "tempdir", None)
+    path = write_notebook(tmp_path / "a.ipynb", "print('ran')")
+    assert printed(execute(path, tmp_path / "out.ipynb", cwd=tmp_path)) == "ran\n"

@@ -53,3 +53,14 @@ def test_each_fault_is_found(cell, fault, tmp_path):
         write_notebook(tmp_path / "a.ipynb", new_code_cell(**{"source": "1", "execution_count": 1} | cell))
     )
     assert fault in found
+
+
+def test_a_notebook_may_set_the_parameters_of_its_stored_outputs(tmp_path):
+    path = write_notebook(tmp_path / "a.ipynb", "print(size, data)", parameters='size = "quick"\ndata = "all"')
+    notebook = nbformat.read(path, as_version=4)
+    notebook.metadata["tidy_lab"] = own = {"stored_parameters": {"data": "bundled"}}
+    nbformat.write(notebook, path)
+    refresh(path)
+    notebook = nbformat.read(path, as_version=4)
+    assert printed(notebook) == "full bundled\n"
+    assert notebook.metadata["tidy_lab"] == own

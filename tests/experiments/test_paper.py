@@ -1,14 +1,19 @@
 """The whole evaluation at full size, on two sets of seeds."""
 
+import pandas as pd
 import pytest
 
+import tidy_lab as tl
 from tidy_lab.experiments.paper import effort, run_evaluation, run_experiment
+from tidy_lab.experiments.sharing import SHARED_VARIABLE
 from tidy_lab.experiments.significance import KEYS, band_tests, beside_published
 
+SEEDS = {"seeds 0-9": range(10), "seeds 10-19": range(10, 20)}
 
-@pytest.fixture(scope="module", params=[range(10), range(10, 20)], ids=["seeds 0-9", "seeds 10-19"])
+
+@pytest.fixture(scope="module", params=[pytest.param(name, marks=pytest.mark.xdist_group(name)) for name in SEEDS])
 def evaluation(request):
-    return run_evaluation(request.param, progress=False)
+    return run_evaluation(SEEDS[request.param], progress=False)
 
 
 def test_it_is_the_papers_2700_runs(evaluation):
@@ -43,3 +48,22 @@ def test_unknown_names_are_refused():
         effort("large")
     with pytest.raises(ValueError, match="experiment must be one of"):
         run_experiment("sleepers")
+
+
+def test_shared_runs_are_not_repeated_and_give_the_same_table(tmp_path, monkeypatch):
+    def run(strategies, experiment="malicious", budgets=5, seeds=1):
+        counts = [0]
+        options = {"budgets": budgets, "seeds": seeds, "progress": lambda _, total: counts.append(total)}
+        return run_experiment(experiment, strategies, **options), counts[-1]
+
+    alone, _ = run([tl.RBS(), tl.MBS()])
+    monkeypatch.setenv(SHARED_VARIABLE, str(tmp_path))
+    assert run([tl.MBS()])[1] == 10
+    shared, count = run([tl.RBS(), tl.MBS()])
+    assert count == 10
+    pd.testing.assert_frame_equal(shared, alone)
+    assert run([tl.RBS()])[1] == 0
+    assert run([tl.RBS(fusion="median")])[1] == 10
+    assert [run([tl.RBS()], **other)[1] for other in ({"experiment": "dependent"}, {"budgets": 6}, {"seeds": [1]})] == [
+        10
+    ] * 3

@@ -3,10 +3,9 @@
 import hashlib
 import json
 import math
-import os
 import re
 import shutil
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from dataclasses import dataclass
 from itertools import product
@@ -20,6 +19,7 @@ import pandas as pd
 from tqdm import tqdm
 
 from tidy_lab.batch.execution import execute
+from tidy_lab.batch.inputs import named_files
 from tidy_lab.batch.parameters import declared_parameters
 from tidy_lab.checks import check_names, parse_value, split_values
 from tidy_lab.course.recording import FOLDER_VARIABLE
@@ -47,6 +47,7 @@ class Batch:
             raise ValueError(f"The parameter {repeated[0]!r} is given more than once.")
         self.path = path
         self.takes_output = "output" in defaults
+        self.unset = {name: value for name, value in defaults.items() if name not in [*names, "output"]}
         self.code = _digest([cell.source for cell in notebook.cells if cell.cell_type == "code"])
         self.fixed = {name: parse_value(text, defaults[name], name) for name, text in fixed}
         self.grid = {name: [parse_value(v, defaults[name], name) for v in split_values(text)] for name, text in grid}
@@ -63,22 +64,25 @@ class Batch:
 
     def inputs(self, keys: dict[str, Any]) -> dict[str, Any]:
         """What a point's results depend on, and what must not change before a batch is resumed."""
-        files = {}
-        for value in (self.fixed | keys).values():
-            if isinstance(value, str) and os.path.isfile(value):  # noqa: PTH113 (Path.is_file raises on a long text)
-                with Path(value).open("rb") as file:
-                    files[value] = hashlib.file_digest(file, "sha256").hexdigest()
+        files = named_files(self.fixed | keys)
         return {"notebook": self.path.name, "parameters": self.fixed, "grid": sorted(self.grid), "files": files}
 
     def check_resumable(self, folder: Path) -> bool:
         """Refuse to mix in results from other inputs. Returns whether the notebook's code is still the same."""
         receipts = _receipts(folder)
         for place, receipt in receipts.items():
-            for name, now in self.inputs(receipt["keys"]).items():
-                if json.dumps(now, sort_keys=True) != json.dumps(receipt[name], sort_keys=True):
-                    change = "an input file has changed" if name == "files" else f"it ran with {name} {receipt[name]}"
-                    raise ValueError(f"Cannot resume {place}: {change}. Leave out --resume to start a new batch.")
+            if change := self._change_since(receipt):
+                raise ValueError(f"Cannot resume {place}: {change}. Leave out --resume to start a new batch.")
         return all(receipt["code"] == self.code for receipt in receipts.values())
+
+    def _change_since(self, receipt: dict[str, Any]) -> str | None:
+        now = self.inputs(receipt["keys"])
+        for name in ("notebook", "parameters", "grid"):
+            if json.dumps(now[name], sort_keys=True) != json.dumps(receipt[name], sort_keys=True):
+                return f"it ran with {name} {receipt[name]}"
+        changed = now["files"].items() ^ receipt["files"].items()
+        changed |= receipt.get("default_files", {}).items() - named_files(self.unset).items()
+        return f"an input file has changed ({min(changed)[0]})" if changed else None
 
     def combine(self, folder: Path) -> None:
         """One CSV per table, over every finished point in the folder, with the grid's keys as its first columns."""
@@ -114,9 +118,10 @@ class Point:
     def finished(self) -> bool:
         return (self.folder / RECEIPT).exists()
 
-    def run(self, timeout: float, stop: Event) -> None:
+    def run(self, timeout: float, stop: Event, environment: Mapping[str, str]) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
         receipt = self.batch.inputs(self.keys) | {"keys": self.keys, "code": self.batch.code}
+        defaults_before = named_files(self.batch.unset)
         output = {"output": str(self.folder)} if self.batch.takes_output else {}
         with TemporaryDirectory() as tables:
             try:
@@ -126,24 +131,30 @@ class Point:
                     self.batch.fixed | self.keys | output,
                     cwd=Path.cwd(),
                     timeout=timeout,
-                    environment={FOLDER_VARIABLE: tables},
+                    environment={**environment, FOLDER_VARIABLE: tables},
                     stop=stop,
                 )
             finally:
                 receipt["tables"] = sorted(table.name for table in Path(tables).iterdir())
                 for name in receipt["tables"]:
                     shutil.move(Path(tables) / name, self.folder / name)
+        # A default may as well name a file that the notebook writes, which is no input.
+        receipt["default_files"] = dict(defaults_before.items() & named_files(self.batch.unset).items())
         draft = self.folder / f"{RECEIPT}.part"
         draft.write_text(json.dumps(receipt, indent=1))
         draft.replace(self.folder / RECEIPT)
 
 
-def run_points(points: Sequence[Point], *, jobs: int, timeout: float) -> dict[Point, BaseException]:
+def run_points(
+    points: Sequence[Point], *, jobs: int, timeout: float, environment: Mapping[str, str]
+) -> dict[Point, BaseException]:
     """Run the points that have not finished, and return the failures. Ctrl-C stops the kernels before it is raised."""
     stop = Event()
     with ThreadPoolExecutor(jobs) as pool:
         try:
-            futures = {pool.submit(point.run, timeout, stop): point for point in points if not point.finished}
+            futures = {
+                pool.submit(point.run, timeout, stop, environment): point for point in points if not point.finished
+            }
             done = len(points) - len(futures)
             for _ in tqdm(as_completed(futures), total=len(points), initial=done, unit="notebook"):
                 pass

@@ -1,12 +1,18 @@
-"""Chooses a batch's folder, so that nothing written earlier is overwritten."""
+"""Chooses a batch's folder and holds it, so that no other batch's results are overwritten or mixed in."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 RESULTS = Path("results")
 MARKER = ".tidy-lab"
+LOCK = ".tidy-lab.lock"
 
 
-def claim_folder(name: str, output: Path | None, *, resume: bool) -> Path:
+@contextmanager
+def claim_folder(name: str, output: Path | None, *, resume: bool) -> Iterator[Path]:
     """`output`, or else results/NAME, results/NAME-2 and so on: the next free one or, to resume, the latest."""
     folder = output or _numbered(name, latest=resume)
     folder.mkdir(parents=True, exist_ok=True)
@@ -16,7 +22,12 @@ def claim_folder(name: str, output: Path | None, *, resume: bool) -> Path:
         if not resume:
             raise ValueError(f"{folder} holds earlier results. Add --resume, or choose another folder with --output.")
     (folder / MARKER).touch(exist_ok=resume)
-    return folder
+    try:
+        held = FileLock(folder / LOCK).acquire(blocking=False)
+    except Timeout:
+        raise ValueError(f"Another batch is running in {folder}. Wait for it, or choose another --output.") from None
+    with held:
+        yield folder
 
 
 def _numbered(name: str, *, latest: bool) -> Path:
@@ -25,6 +36,6 @@ def _numbered(name: str, *, latest: bool) -> Path:
         stem, _, number = path.name.rpartition("-")
         if stem == name and number.isdecimal():
             taken[int(number)] = path
-    if not taken:
-        return RESULTS / name
-    return taken[max(taken)] if latest else RESULTS / f"{name}-{max(taken) + 1}"
+    if taken and latest:
+        return taken[max(taken)]
+    return RESULTS / f"{name}-{max(taken) + 1}" if taken else RESULTS / name

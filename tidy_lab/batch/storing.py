@@ -4,11 +4,12 @@ import json
 import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
 
-from tidy_lab.batch.execution import execute
+from tidy_lab.batch.execution import code_cells, execute
 from tidy_lab.batch.parameters import declared_parameters
 from tidy_lab.course.checking import GRADING_VARIABLE
 
@@ -24,20 +25,27 @@ LOCAL_PATH = re.compile(r"(?<![\w.])/(work|root|tmp|home|Users|private|var)/|\b[
 def refresh(path: Path, *, size: str = "full") -> list[str]:
     """Execute the notebook, with every check strict, and store clean outputs in it. Returns the warnings left out."""
     notebook = nbformat.read(path, as_version=4)
+    own = {key: notebook.metadata[key] for key in ["tidy_lab"] if key in notebook.metadata}
     parameters = {"size": size} if "size" in declared_parameters(notebook) else {}
+    parameters |= stored_parameters(notebook)
     with TemporaryDirectory() as name:
         folder = Path(name)
         executed = execute(path, folder / path.name, parameters, cwd=folder, environment={GRADING_VARIABLE: "validate"})
     outputs = {cell.id: cell.get("outputs", []) for cell in executed.cells}
     for cell in notebook.cells:
         cell.metadata = {key: cell.metadata[key] for key in ("nbgrader", "tags") if cell.metadata.get(key)}
-    for count, cell in enumerate(_code_cells(notebook), start=1):
+    for count, cell in enumerate(code_cells(notebook), start=1):
         cell.execution_count = count
         cell.outputs = _clean(outputs[cell.id], count)
-    notebook.metadata = METADATA
+    notebook.metadata = METADATA | own
     nbformat.write(notebook, path)
     stderr = (output.text for cell in outputs.values() for output in cell if output.get("name") == "stderr")
     return [text.strip() for text in stderr if text.strip() and not PROGRESS_BAR.search(text)]
+
+
+def stored_parameters(notebook: NotebookNode) -> dict[str, Any]:
+    """What the notebook's metadata sets for its stored outputs, such as a data set that needs no download."""
+    return dict(notebook.metadata.get("tidy_lab", {}).get("stored_parameters", {}))
 
 
 def _clean(outputs: list[NotebookNode], count: int) -> list[NotebookNode]:
@@ -61,7 +69,7 @@ def _clean(outputs: list[NotebookNode], count: int) -> list[NotebookNode]:
 def faults(path: Path) -> list[str]:
     """What would make the stored notebook read badly, or fail on another machine."""
     notebook = nbformat.read(path, as_version=4)
-    cells = _code_cells(notebook)
+    cells = code_cells(notebook)
     outputs = [output for cell in cells for output in cell.outputs]
     bundles = [output.get("data", {}) for output in outputs]
     texts = [text for bundle in bundles for kind, text in bundle.items() if kind.startswith("text/")]
@@ -78,7 +86,3 @@ def faults(path: Path) -> list[str]:
         "it is over 1 MB": path.stat().st_size > 1e6,
     }
     return [fault for fault, present in found.items() if present]
-
-
-def _code_cells(notebook: NotebookNode) -> list[NotebookNode]:
-    return [cell for cell in notebook.cells if cell.cell_type == "code" and cell.source.strip()]

@@ -8,7 +8,9 @@ from tidy_lab.experiments.paper import OTHER_PSI
 from tidy_lab.experiments.significance import BANDS, BASELINES, LEVEL, band_tests, in_band, observations, published
 from tidy_lab.experiments.statistics import anova
 
-_AHEAD, _WINS, _NEVER_LOSES = "gain > 0", "significant & gain > 0", "~(significant & gain < 0)"
+_AHEAD = "gain > 0"
+_WINS = "significant & gain > 0"
+_NEVER_LOSES = "~(significant & gain < 0)"
 _RULES = {_AHEAD: "DBS is ahead", _WINS: "DBS wins significantly", _NEVER_LOSES: "DBS does not lose significantly"}
 
 # Section, conclusion, the comparisons that it speaks of, and what must be true of each.
@@ -33,9 +35,21 @@ class _Finding(NamedTuple):
 
 
 def verdicts(evaluation: pd.DataFrame, unit: str = "share") -> pd.DataFrame:
-    """From `run_evaluation`: a conclusion "holds" in all its cases, holds "partly" in some, or "fails" in all.
+    """Each conclusion of the paper "holds" in all its cases, holds "partly" in some, or "fails" in all.
 
     `in_paper` applies the same rule to the paper's own tables, where they print enough.
+
+    Parameters
+    ----------
+    evaluation : DataFrame
+        From `run_evaluation`.
+    unit : {"share", "run"}
+        As for `band_tests`.
+
+    Examples
+    --------
+    >>> list(tl.experiments.verdicts(tl.experiments.run_evaluation(seeds=1)))
+    ['section', 'conclusion', 'rule', 'in_paper', 'ours', 'verdict']
     """
     findings = [*_on_comparisons(band_tests(evaluation, unit)), *_on_curves(evaluation), *_on_psi(evaluation, unit)]
     table = pd.DataFrame(findings).sort_values("section", kind="stable", ignore_index=True)
@@ -45,7 +59,8 @@ def verdicts(evaluation: pd.DataFrame, unit: str = "share") -> pd.DataFrame:
 
 
 def _on_comparisons(tests: pd.DataFrame) -> list[_Finding]:
-    paper, findings = published(), []
+    paper = published()
+    findings = []
     for section, conclusion, scope, rule in _ON_COMPARISONS:
         ours, theirs = (list(table.query(scope).eval(rule)) for table in (tests, paper))
         findings.append(_Finding(section, conclusion, _RULES[rule], ours, "" if rule == _AHEAD else _tally(theirs)))

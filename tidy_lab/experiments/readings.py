@@ -1,5 +1,6 @@
 """Other ways to read the paper, each tried on its headline: DBS against OBS at budget 5, with most sources lying."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -33,12 +34,33 @@ READINGS = {
 }
 
 
-def run_readings(readings: dict[str, Reading] = READINGS, **options: Any) -> pd.DataFrame:
-    """One row per run of DBS and OBS in the high band. The `options` are `sweep`'s `seeds`, `n_jobs` and `progress`."""
+def run_readings(
+    readings: dict[str, Reading] | None = None,
+    *,
+    seeds: int | Iterable[int] = 10,
+    n_jobs: int | None = 1,
+    progress: Any = True,
+) -> pd.DataFrame:
+    """DBS and OBS with most sources lying, under each way to read the paper: a row for each run.
+
+    Parameters
+    ----------
+    readings : dict, optional
+        Readings by name. By default, the eight of lesson 9.
+    seeds, n_jobs, progress
+        As for `compare`.
+
+    Examples
+    --------
+    >>> tl.experiments.run_readings(seeds=1)["reading"].nunique()
+    8
+    """
+    options: dict[str, Any] = {"budgets": 5, "skip": WARMUP, "seeds": seeds, "n_jobs": n_jobs, "progress": progress}
     results = []
-    for name, reading in readings.items():
+    for name, reading in (READINGS if readings is None else readings).items():
         strategies = paper_strategies(**reading.dbs)
-        rivals, world = [strategies["DBS"], strategies["OBS"]], Scenario.named("malicious", **reading.world)
-        runs = sweep(world, rivals, {"share": HIGH_SHARES}, budgets=5, warmup=reading.warmup, skip=WARMUP, **options)
+        rivals = [strategies["DBS"], strategies["OBS"]]
+        world = Scenario.named("malicious", **reading.world)
+        runs = sweep(world, rivals, {"share": HIGH_SHARES}, warmup=reading.warmup, **options)
         results.append(runs.assign(reading=name))
     return pd.concat(results, ignore_index=True)

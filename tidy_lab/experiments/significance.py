@@ -26,14 +26,30 @@ def observations(runs: pd.DataFrame, unit: str = "share") -> pd.DataFrame:
 
 
 def band_tests(results: pd.DataFrame, unit: str = "share") -> pd.DataFrame:
-    """One row per experiment, budget, band and baseline. `gain` is the baseline's mean error less that of DBS."""
+    """One row per experiment, budget, band and baseline. `gain` is the baseline's mean error less that of DBS.
+
+    Parameters
+    ----------
+    results : DataFrame
+        From `run_experiment` or `run_evaluation`.
+    unit : {"share", "run"}
+        What the ANOVA and Tukey's test count as one observation: the mean error at a share, or each run's.
+
+    Examples
+    --------
+    >>> results = tl.experiments.run_experiment("malicious", [tl.DBS(), tl.RBS()], budgets=5, seeds=1)
+    >>> tl.experiments.band_tests(results)["band"].tolist()
+    ['low', 'medium', 'high']
+    """
     methods = results[results["strategy"].isin(["DBS", *BASELINES])]
     rows = []
     for (experiment, budget), runs in methods.groupby(["experiment", "budget"], sort=False):
         for band in BANDS:
             errors = observations(in_band(runs, band), unit)
-            samples, gains = dict(errors.items()), errors.mean() - errors["DBS"].mean()
-            anova_p, tukey_p = anova(samples), tukey(samples, against="DBS")
+            samples = dict(errors.items())
+            gains = errors.mean() - errors["DBS"].mean()
+            anova_p = anova(samples)
+            tukey_p = tukey(samples, against="DBS")
             rows += [(experiment, budget, band, b, gains[b], anova_p, tukey_p[b]) for b in BASELINES if b in samples]
     tests = pd.DataFrame(rows, columns=[*KEYS, "gain", "anova_p", "tukey_p"])
     return tests.assign(significant=tests["tukey_p"] < LEVEL)
@@ -47,7 +63,20 @@ def published() -> pd.DataFrame:
 
 
 def beside_published(tests: pd.DataFrame) -> pd.DataFrame:
-    """`band_tests` with the paper's columns beside them, prefixed `paper_`. `same_sign` is NA where it has no gain."""
+    """`band_tests` with the paper's columns beside them, prefixed `paper_`. `same_sign` is NA where it has no gain.
+
+    Parameters
+    ----------
+    tests : DataFrame
+        From `band_tests`.
+
+    Examples
+    --------
+    >>> results = tl.experiments.run_experiment("malicious", [tl.DBS(), tl.RBS()], budgets=5, seeds=1)
+    >>> both = tl.experiments.beside_published(tl.experiments.band_tests(results))
+    >>> both.query("band == 'high'")["same_sign"].tolist()
+    [True]
+    """
     both = published().set_index(KEYS).add_prefix("paper_").reset_index().merge(tests, on=KEYS)
     same_sign = np.sign(both["gain"]) == np.sign(both["paper_gain"])
     return both.assign(same_sign=same_sign.astype("boolean").where(both["paper_significant"]))

@@ -4,7 +4,21 @@ import pandas as pd
 
 
 def summarise(comparisons: pd.DataFrame, verdicts: pd.DataFrame, readings: pd.DataFrame) -> pd.DataFrame:
-    """The paper against ours, as text, from the tables of `beside_published`, `verdicts` and `run_readings`."""
+    """The paper against ours, as a table of text.
+
+    Parameters
+    ----------
+    comparisons, verdicts, readings : DataFrame
+        From `beside_published`, `verdicts` and `run_readings`.
+
+    Examples
+    --------
+    >>> from tidy_lab.experiments import band_tests, beside_published, run_evaluation, run_readings, verdicts
+    >>> runs = run_evaluation(seeds=1)
+    >>> tables = beside_published(band_tests(runs)), verdicts(runs), run_readings(seeds=1)
+    >>> list(tl.experiments.summarise(*tables))
+    ['finding', 'paper', 'ours']
+    """
     claimed = comparisons[comparisons["paper_significant"]]
     confirmed = claimed["same_sign"] & claimed["significant"]
     rows = [

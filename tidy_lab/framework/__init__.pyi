@@ -14,6 +14,8 @@ from .fusion import fuse_groups as fuse_groups
 from .fusion import group_estimates as group_estimates
 from .fusion import weighted_mean as weighted_mean
 from .model_tree.tree import best_split as best_split
+from .model_tree.tree import fit_tree as fit_tree
+from .model_tree.tree import split_gain as split_gain
 from .sampling import affordable as affordable
 from .sampling import allocate as allocate
 from .similarity import SimilarityMetric as SimilarityMetric

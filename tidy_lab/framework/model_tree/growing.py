@@ -148,7 +148,7 @@ def _best_candidate(candidates: Floats, ends: Ints, n: float, total: float, squa
     best = begin = 0
     for feature in range(len(ends)):
         own = gains[begin : ends[feature]]
-        top_bits = 0  # Gains are not negative, so their bits rank them, and much faster.
+        top_bits = np.int64(0)  # Gains are not negative, so their bits rank them, and much faster.
         for i in range(len(own)):
             top_bits = max(top_bits, np.float64(own[i]).view(np.int64))
         top_gain = np.int64(top_bits).view(np.float64)
@@ -159,7 +159,7 @@ def _best_candidate(candidates: Floats, ends: Ints, n: float, total: float, squa
         begin += len(own)
     while gains[best] < best_gain:
         best += 1
-    return best_feature, np.int64(candidates[N_LEFT, best])
+    return best_feature, int(candidates[N_LEFT, best])
 
 
 @helper

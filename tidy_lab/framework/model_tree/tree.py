@@ -51,7 +51,8 @@ class ModelTree:
             _refuse_huge(X)
             X = np.where(np.isnan(X), self.means, X)
         arrays = [
-            np.require(array, requirements="CW") for array in (X, self.feature, self.threshold, self.left, self.models)
+            np.require(array, requirements=["C", "W"])
+            for array in (X, self.feature, self.threshold, self.left, self.models)
         ]
         predictions = np.empty(len(X))
         _stage("predicting").predict(*arrays, np.empty(BLOCK, np.uint32), predictions)
