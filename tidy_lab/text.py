@@ -14,11 +14,14 @@ def plot_text(text: Any) -> str:
 
 
 def write_csv(table: pd.DataFrame, path: str | Path) -> None:
-    """Write a table in which no text runs as a spreadsheet formula: such a cell gets a leading apostrophe."""
+    """Write a table in which no text runs as a spreadsheet formula: such a cell gets a leading apostrophe.
+
+    The file starts with a byte-order mark, without which Excel would garble its accents.
+    """
     safe = table.copy()
     for name in safe.select_dtypes(exclude=["number", "bool", "datetime", "datetimetz"]):
         safe[name] = safe[name].astype(object).map(_cell_text)
-    safe.rename(columns=_cell_text).to_csv(path, index=False)
+    safe.rename(columns=_cell_text).to_csv(path, index=False, encoding="utf-8-sig")
 
 
 def _cell_text(cell: Any) -> Any:

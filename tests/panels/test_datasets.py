@@ -7,12 +7,14 @@ from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import pytest
 import rdata
 
 import tidy_lab as tl
 from tidy_lab.bundle import DATA
+from tidy_lab.panels import conversions
 from tidy_lab.panels.datasets import DOWNLOADS
 
 PREPARED = os.environ.get("TIDY_LAB_DATA")
@@ -108,7 +110,9 @@ def invent_polls(folder):
 
 def assert_equals_files(panel, folder):
     for table in ("reports", "truth", "sources"):
-        pd.testing.assert_frame_equal(getattr(panel, table), pd.read_csv(folder / f"{table}.csv"), check_exact=True)
+        expected = pd.read_csv(folder / f"{table}.csv")
+        expected = expected.astype({name: float for name in ("value", "truth") if name in expected})
+        pd.testing.assert_frame_equal(getattr(panel, table), expected, check_exact=True)
 
 
 def test_the_bundled_panel_is_its_files():
@@ -140,6 +144,42 @@ def test_the_polls_are_converted(serve):
     assert panel.truth["known_from"].tolist() == [4] * 3 + [11] * 7
     assert panel.sources.iloc[0].tolist() == ["P0", "Mail", "none", 200, 2000, "yes"]
     assert len(panel.sources) == 6
+
+
+def test_the_barriers_are_converted(tmp_path):
+    pd.DataFrame({"Name": ["B", "X"], "Datatype_Short": ["BH", "NC"]}).to_excel(tmp_path / "sets.xlsx", index=False)
+    energies = {"Reaction": ["a", "b", "c"], "Dataset": ["B", "B", "X"], "Reference": [1, 2, 3], "M": [1.2346, 5, 6]}
+    pd.DataFrame(energies).to_excel(tmp_path / "energies.xlsx", index=False)
+    reports, truth, _ = conversions.convert_barriers(tmp_path / "energies.xlsx", tmp_path / "sets.xlsx")
+    # The SHA-256 of "b" starts with 3e, and that of "a" with ca.
+    assert reports.to_numpy().tolist() == [[1, "M", 5], [2, "M", 1.235]]
+    assert truth.to_numpy().tolist() == [[1, 2, 2], [2, 1, 3]]
+
+
+def test_the_competition_is_converted(monkeypatch):
+    series = {"x": np.array([1.0, 50]), "xx": np.array([60.0, 7])}
+    steps = pd.DataFrame({"V1": [55.0], "V2": [9.0]}, index=["a"])
+    monkeypatch.setattr(rdata, "read_rda", lambda path: {"M3": {"a": series}, "M3Forecast": {"NAIVE": steps}})
+    reports, truth, _ = conversions.convert_m3(Path("M3.rda"), Path("M3Forecast.rda"))
+    assert (reports.to_numpy().tolist(), truth.to_numpy().tolist()) == ([[1, "NAIVE", 110]], [[1, 120, 2]])
+
+
+def test_the_ensemble_is_converted(monkeypatch):
+    days = ["2000-01-01 06:00:00", "2000-01-02 06:00:00", "2000-01-05 06:00:00"]
+    table = pd.DataFrame({"rain": [1.0, 2, 3], "rainfc.1": [0.126, 5, 6]}, index=days)
+    monkeypatch.setattr(rdata, "read_rda", lambda path: {"rain": table})
+    reports, truth, _ = conversions.convert_ensemble(Path("rain.rda"))
+    assert reports.iloc[0].tolist() == [1, "rain", "member01", 0.13]
+    assert truth["known_from"].tolist() == [3, 3, 4]
+
+
+def test_the_bluebirds_are_converted(tmp_path):
+    (tmp_path / "labels").write_text("1: {1: true, 2: false}\n4: {1: false}")
+    (tmp_path / "truth").write_text("{1: true, 2: false, 3: true}")
+    reports, truth, _ = conversions.convert_bluebirds(tmp_path / "labels", tmp_path / "truth")
+    # The SHA-256 of "4" starts with 4b, that of "1" with 6b, and that of "2" with d4.
+    assert reports.to_numpy().tolist() == [[1, "w001", 0], [1, "w002", 1], [2, "w002", 0]]
+    assert truth["truth"].tolist() == [1, 0]
 
 
 def test_a_second_load_needs_no_raw_files(serve, tmp_path):

@@ -16,7 +16,7 @@ from tidy_lab.panels.reading import read_sources
 LONG = "round,source,value\n1,007,1.5\n1,NA,1234.25\n2,007,-2\n2,Süd,0.125\n"
 WIDE = "round,007,NA,Süd\n1,1.5,1234.25,\n2,-2,,0.125\n"
 REPORTS = [[1, "007", 1.5], [1, "NA", 1234.25], [2, "007", -2], [2, "Süd", 0.125]]
-SOURCES = "source,model,height,query_cost,left\n007,A,1.5,,\nNA,NA,NA,2.5,2\nSüd,,30,1,\n"
+SOURCES = "source,model,height,query_cost,left\n007,A,1.5,1,\nNA,NA,NA,2.5,2\nSüd,,30,1,\n"
 TRUTH = "round,truth,known_from,query\n1,1.5,3,smoke\n2,,,\n"
 
 
@@ -263,6 +263,5 @@ def test_a_missing_code_empties_reports_and_truths_but_not_rounds(save, text, mi
     assert rows(panel.truth.dropna()) == [[2, 3]]
 
 
-def test_a_missing_code_must_be_a_number(save):
-    with pytest.raises(ValueError, match="missing must be a number"):
-        tl.read_panel(save(LONG), missing="ERR")
+def test_a_missing_word_is_matched_in_any_case(save):
+    assert rows(tl.read_panel(save(LONG + "3,007, Err\n"), missing="ERR").reports) == REPORTS

@@ -17,7 +17,7 @@ ROLES = {
 ALL_ROLES = list(dict.fromkeys(role for roles in ROLES.values() for role in roles))
 ROUND_WORDS = {"date", "time", "timestamp", "datetime", "date/time", "period", "quarter"}
 ROUND_WORDS |= {"year", "month", "week", "day", "hour"}
-TRUTH_WORDS = {"reference", "ref", "groundtruth", "actual", "observed", "observation"}
+TRUTH_WORDS = {"truth", "reference", "ref", "groundtruth", "actual", "observed", "observation"}
 
 
 class Options:

@@ -176,8 +176,8 @@ def _check_named_columns(tables: list[Table]) -> None:
         options = table.options
         wanted = [name for names in options.columns.values() for name in names] + list(options.where)
         for name in wanted + ([] if "value" in tables[0] else options.use):
-            if not any(other.named([name], other.cells) for other in tables):
-                table.fail(f"an option names {name!r}, but no table has that column. It has {list(table.cells)[:20]}.")
+            if not any(other.named([name], other.header) for other in tables):
+                table.fail(f"an option names {name!r}, but no table has that column. It has {table.header[:20]}.")
 
 
 def _truth_rows(tables: dict[str, Table], rounds: pd.Series, shift: Any) -> pd.DataFrame:

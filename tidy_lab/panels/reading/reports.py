@@ -68,7 +68,7 @@ def _telling_columns(table: Table, clashes: pd.DataFrame, keys: list[str]) -> li
     for name in [name for name in table.cells if name not in used]:
         labels = table.labels(name)
         told = clashes[keys].assign(label=labels[clashes.index]).drop_duplicates()
-        is_reading = table.options.every is not None and pd.to_numeric(labels.categories, errors="coerce").notna().all()
+        is_reading = table.options.every is not None and table.has_numbers(name)
         is_reading = is_reading and len(labels.categories) > clashes.groupby(keys, observed=True).size().max()
         if 2 * told.duplicated(keys).sum() >= clashes.duplicated(keys).sum() and not is_reading:
             counts[name] = len(labels.categories)

@@ -22,11 +22,11 @@ QUANTITIES = {
     "humidity": "rh|hum(idity)?",
     "pressure": "pressure|baro",
     "dew point": "dew(point)?",
-    "wind": "wind(speed)?",
+    "wind": "wind(speed|dir)",
     "supply": "batt?(ery|v)?|volt(age)?|rssi|uptime",
-    "position": "lat(itude)?|lon(gitude)?|altitude|elevation",
-    "bookkeeping": "record|index|(row|entry|sensor|device|station|site)?id|flag|status|qc",
+    "quality flag": "flags?|status|qc",
 } | {name: name for name in ("pm1", "pm25", "pm10", "co2", "no2", "so2", "o3")}
+BOOKKEEPING = "round|truth|record|index|(row|entry|sensor|device|station|site)(id|no)|id|lat(itude)?|lon(gitude)?|wind"
 CODE = r"-?9{2,}(\.9+)?|-9|-1|-\d+00|-?[67]999|-?8{3,}|-12[78]|255|-?3276\.?[78]|-?327\.6[78]|655\.?3\.?5|4294967295"
 COUNTER_ROWS = 10
 COUNTER_SHARE = 0.9  # A logger's counter starts again now and then.
@@ -64,16 +64,17 @@ def check_source_columns(table: Table, names: list[str], values: Floats) -> None
     choose = "List the sources in use=[...], or leave columns out with ignore=[...]."
     words = {name: re.split(r"[\W_]+", re.sub(r"(?i)pm ?2[._]5", "pm25", name).lower()) for name in names}
     units = {table.units.get(name) or _unit(name): name for name in names}
-    quantities = {_quantity(words[name]): name for name in names}
-    for kinds in (units, quantities):
+    quantities = {name: _quantity(words[name]) for name in names}
+    for kinds in (units, {kind: name for name, kind in quantities.items()}):
         found = [f"{name!r} ({kind})" for kind, name in kinds.items() if kind]
         if len(found) > 1:
             table.fail(f"the columns {' and '.join(found)} are not sources of one quantity. {choose}")
+    few_say = 2 * sum(map(bool, quantities.values())) <= len(names)
     for name in names:
-        if bare(name) in ROUND_WORDS | {"round", "truth"} or (None in quantities and _quantity([bare(name)])):
+        if bare(name) in ROUND_WORDS or re.fullmatch(BOOKKEEPING, bare(name)) or (few_say and quantities[name]):
             table.fail(f"this does not look like a source. {choose}", name=name)
     references = [name for name in names if {"ref", "reference", "truth"}.intersection(words[name])]
-    if references and len(references) < len(names):
+    if references and "truth" not in table and len(references) < len(names):
         table.fail(f"if this is the truth, pass columns={{'truth': {references[0]!r}}}. {choose}", name=references[0])
     if values.shape[1] >= COUNTER_ROWS:
         head = values[:, : COUNTER_ROWS**2]
@@ -120,7 +121,7 @@ def spelling(text: Any) -> str:
 def _unit(name: str) -> str | None:
     """The unit at the end of a header, in brackets or after an underscore."""
     text = re.sub(r"\^|deg ?(?=[cf]\b)|[°º] ?(?=[cf]\b)", "", spelling(name).replace("μ", "u"))
-    found = re.search(rf"[(\[]({UNIT})[)\]]$|[_ ](?=\S\S|%)({UNIT})$", text)
+    found = re.search(rf"[(\[]({UNIT})[)\]]$|[_ ](?=\S\S\S|%)({UNIT})$", text)
     return fold(found[0]).strip("()[]") if found else None
 
 

@@ -35,6 +35,7 @@ class Table:
         if not len(self.rows):
             self.fail("the table is empty. It needs a header and at least one row below it.")
         unnamed = self._name_columns(sheet)
+        self.header = list(self.cells)
         self.others = [name for name in self.cells if fold(name) not in options.ignore and name not in unnamed]
         self._assign_roles(ROLES[options.kind], index=unnamed[0] if unnamed[:1] == ["1"] else None)
         self._keep_rows_of_data()
@@ -46,7 +47,7 @@ class Table:
 
     def require(self, role: str) -> list[str]:
         if role not in self:
-            found = ", ".join(map(repr, list(self.cells)[:20]))
+            found = ", ".join(map(repr, self.header[:20]))
             self.fail(f"there is no column {role!r} among {found}. Name it with columns={{{role!r}: 'its name'}}.")
         return self.roles[role]
 
@@ -83,6 +84,9 @@ class Table:
             self.refuse(ids.isin(broken), self.roles[role], "has a line break. Look for a stray quotation mark.")
         return ids
 
+    def has_numbers(self, name: str) -> bool:
+        return bool(pd.to_numeric(self.labels(name).categories.str.replace(",", "."), errors="coerce").notna().any())
+
     def named(self, wanted: Collection[Any], among: Collection[str]) -> list[str]:
         """The columns that have the wanted names, in the wanted order."""
         spellings: dict[str, list[str]] = {}
@@ -101,6 +105,7 @@ class Table:
                         table.fail(f"its {role} is in other columns than that of {self.files[0]}. Save both alike.")
                     renamed |= dict(zip(table.roles[role], self.roles[role]))
             self.roles = table.roles | self.roles
+            self.header = list(dict.fromkeys(self.header + table.header))
             self.others = list(dict.fromkeys(self.others + table.others))
             self.expects_decimal_comma |= table.expects_decimal_comma
             parts.append(pa.table({renamed.get(name, name): as_text(cells) for name, cells in table.cells.items()}))
@@ -146,8 +151,10 @@ class Table:
 
     def _assign_roles(self, roles: Sequence[str], index: str | None) -> None:
         for role in sorted(roles, key=lambda role: role not in self.options.columns):
-            own = self.named(self.options.columns.get(role, []), self.others)
-            self._claim(role, own or self.named([role], self.others), joined=bool(own))
+            wanted = self.options.columns.get(role, [])
+            own, usual = self.named(wanted, self.others), self.named([role], self.others)
+            self._claim(role, own if len(own) >= len(wanted) else [], joined=True)
+            self._claim(role, usual or own, joined=not usual)
         if "round" in roles:
             free = set(self.others).difference(self.named(self.options.use, self.others))
             words = {name: bare(name) for name in self.others if name in free}
@@ -155,8 +162,8 @@ class Table:
             self._claim("round", times, joined=sorted(map(bare, times)) == ["date", "time"])
             if self.options.kind == "truth":
                 self._claim("truth", self.named([*self.options.columns.get("value", []), "value"], self.others)[:1])
-            if "value" not in self:
-                self._claim("truth", [name for name, word in words.items() if word in {"truth", *TRUTH_WORDS}])
+            truths = [name for name, word in words.items() if word in TRUTH_WORDS and name in self.others]
+            self._claim("truth", [name for name in truths if "value" not in self or self.has_numbers(name)])
         # pandas and R save their index as a first column with no name. Whole numbers there may only count rows.
         if index and roles[0] not in self and not self.labels(index).categories.str.isdigit().all():
             self.roles[roles[0]] = [index]
