@@ -14,6 +14,7 @@ from .theme import strategy_colours as strategy_colours
 from .theme import use_theme as use_theme
 from .tree import plot_tree as plot_tree
 from .widgets.beta import BetaEvidence as BetaEvidence
+from .widgets.break_a_sensor import BreakASensor as BreakASensor
 from .widgets.game import Game as Game
 from .widgets.player import RoundPlayer as RoundPlayer
 from .widgets.psi_cut import PsiCut as PsiCut
