@@ -1,42 +1,28 @@
-"""Intervals for any strategy, by adaptive conformal prediction (Gibbs and Candès, 2021)."""
+"""A 90% interval for any strategy's estimate: adaptive conformal prediction, on errors scaled by their expected size.
+
+Each item has its own, in its own units. docs/intervals.md describes the method.
+"""
 
 import math
-from bisect import bisect_left, insort
-from collections import deque
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 from tidy_lab.framework.arrays import Floats
 from tidy_lab.strategies.calibration import median
 
 MISS_RATE = 0.1
-STEP = 0.02
-ERRORS_KEPT = 500
-
-
-class ConformalWidth:
-    """Half the width of a 90% interval: a quantile of recent errors, raised by each miss and lowered by each hit."""
-
-    def __init__(self) -> None:
-        self._miss_rate = MISS_RATE
-        self._by_age: deque[float] = deque()
-        self._by_size: list[float] = []
-
-    def half_width(self) -> float:
-        """NaN without past errors. Where the method asks for an infinite interval, the largest error stands in."""
-        count = len(self._by_size)
-        rank = math.ceil((count + 1) * (1 - self._miss_rate) - 1e-9)
-        return self._by_size[min(max(rank, 1), count) - 1] if count else math.nan
-
-    def update(self, error: float, half_width: float) -> None:
-        """Take in an absolute error, and the half-width that was given with its estimate."""
-        if not math.isnan(half_width):
-            self._miss_rate += STEP * (MISS_RATE - (error > half_width * (1 + 1e-7)))
-            # Exact reports never miss; unbounded, the rate would climb and take as long again to come back.
-            self._miss_rate = min(self._miss_rate, 0.5)
-        self._by_age.append(error)
-        insort(self._by_size, error)
-        if len(self._by_age) > ERRORS_KEPT:
-            del self._by_size[bisect_left(self._by_size, self._by_age.popleft())]
+NORMAL_QUANTILE = 2.06  # 90% of Gaussian errors lie within this many mean errors
+FEW_TRUTHS = 1  # after n truths, an interval is wider by (n + this) / n, since the mean error is itself a guess
+FADE = 0.02  # the weight of a new truth in an item's means, so that about the last 50 count
+WILD = 8.0  # a lone error counts as at most this many expected ones, for it may be a mistyped truth
+# Exponentiated gradient, for the shares of the cues.
+SHARE_STEP = 0.1
+LARGEST_CUE = 4.0
+LEAST_SHARE = 0.002  # so that a cue that was useless can come back
+# Quantile tracking (Angelopoulos, Candès and Tibshirani, 2023), in steps that shrink as 1 / √n between these.
+LARGEST_STEP = 0.3
+SMALLEST_STEP = 0.05
+HALF_STALE = 50  # rounds. When truths are this overdue, an interval has widened by half; in the end it doubles.
+ROUNDING = 1e-12  # of the level: an exact estimate must not miss by its last digit
 
 
 class Estimate(NamedTuple):
@@ -47,7 +33,7 @@ class Estimate(NamedTuple):
     value : float
         The estimate.
     low, high : float
-        The ends of the interval. They are NaN until a truth has been seen.
+        The ends of the interval. They are NaN until the item has had a truth.
 
     Examples
     --------
@@ -70,27 +56,92 @@ class Guess(NamedTuple):
 
     @classmethod
     def of(cls, value: float, reports: Floats) -> Self:
-        return cls(value, float(abs(reports - median(reports)).sum()) / max(len(reports) - 1, 1) if len(reports) else 0)
+        if len(reports) <= 1:
+            return cls(value, 0.0)
+        return cls(value, float(abs(reports - median(reports)).sum()) / (len(reports) - 1))
 
 
-class Basis(NamedTuple):
-    centre: float
-    half_width: float
+class Cues(NamedTuple):
+    """What an error may grow with. `novelty` is the estimate's distance from the usual one."""
+
+    constant: float
+    level: float
+    novelty: float
+    disagreement: float
 
 
-class Intervals:
+class ExpectedError:
+    """The mean error, times a weighted mean of the cues, each as a multiple of its own mean."""
+
     def __init__(self) -> None:
-        self._widths: dict[Any, ConformalWidth] = {}
+        self.n_truths = 0
+        self._mean_error = math.nan
+        self._last_error = math.inf
+        self._mean_value = 0.0
+        self._mean_cues = [0.0] * len(Cues._fields)
+        self._shares = [1 / len(Cues._fields)] * len(Cues._fields)
 
-    def around(self, item: Any, guess: Guess, rehearsed: Guess | None) -> tuple[float, float, Basis]:
-        value = guess.value
-        half_width = self._widths.setdefault(item, ConformalWidth()).half_width()
-        return (
-            value - half_width,
-            value + half_width,
-            Basis(value if rehearsed is None else rehearsed.value, half_width),
-        )
+    def of(self, guess: Guess) -> float:
+        """NaN before the first truth."""
+        return self._mean_error * sum(share * cue for share, cue in zip(self._shares, self._relative_cues(guess)))
 
-    def learn(self, item: Any, basis: Basis, truth: float) -> None:
-        if not math.isnan(basis.centre):
-            self._widths[item].update(abs(basis.centre - truth), basis.half_width)
+    def learn(self, guess: Guess, error: float) -> None:
+        expected = self.of(guess)
+        if expected > 0:
+            self._learn_shares(guess, expected, error)
+        self.n_truths += 1
+        rate = max(1 / self.n_truths, FADE)
+        counted = min(error, max(self._last_error, WILD * expected))
+        self._last_error = error
+        self._mean_error = error if self.n_truths == 1 else self._mean_error + rate * (counted - self._mean_error)
+        self._mean_value += rate * (guess.value - self._mean_value)
+        self._mean_cues = [mean + rate * (cue - mean) for mean, cue in zip(self._mean_cues, self._cues(guess))]
+
+    def _learn_shares(self, guess: Guess, expected: float, error: float) -> None:
+        """A cue gains if it was high when the error was larger than expected, or low when that was smaller."""
+        surprise = min(error / expected, WILD) - 1
+        highs = [min(cue * self._mean_error / expected, LARGEST_CUE) for cue in self._relative_cues(guess)]
+        shares = [share * math.exp(SHARE_STEP * surprise * high) for share, high in zip(self._shares, highs)]
+        total = sum(shares) + LEAST_SHARE * len(shares)
+        self._shares = [(share + LEAST_SHARE) / total for share in shares]
+
+    def _cues(self, guess: Guess) -> Cues:
+        return Cues(1.0, abs(guess.value), abs(guess.value - self._mean_value), guess.disagreement)
+
+    def _relative_cues(self, guess: Guess) -> list[float]:
+        """A cue that has always been about nothing is measured in mean errors instead."""
+        constant, *others = self._cues(guess)
+        least = self._mean_error / WILD
+        return [constant, *((cue + least) / (mean + least or 1) for cue, mean in zip(others, self._mean_cues[1:]))]
+
+
+class Interval:
+    """One item's half-width: a multiple of the expected error, raised by each miss and lowered by each hit."""
+
+    def __init__(self) -> None:
+        self._expected = ExpectedError()
+        self._quantile = NORMAL_QUANTILE
+        self._wait = 0  # estimates since the last truth
+        self._usual_wait = 0.0
+
+    def half_width(self, guess: Guess) -> float:
+        """For a new estimate. NaN before the first truth."""
+        self._wait += 1
+        overdue = max(self._wait - self._usual_wait, 0)
+        return self._fresh_half_width(guess) * (1 + overdue / (overdue + HALF_STALE))
+
+    def learn(self, guess: Guess, truth: float) -> None:
+        error = abs(guess.value - truth)
+        if self._expected.of(guess) > 0:
+            missed = error > self._fresh_half_width(guess)
+            step = min(max(self._expected.n_truths**-0.5, SMALLEST_STEP), LARGEST_STEP)
+            self._quantile *= math.exp(step * (missed - MISS_RATE))
+            self._quantile = max(self._quantile, NORMAL_QUANTILE / WILD)  # exact estimates never miss
+        self._expected.learn(guess, error)
+        if self._wait:
+            self._usual_wait = max(self._usual_wait * (1 - FADE), self._wait)
+        self._wait = 0
+
+    def _fresh_half_width(self, guess: Guess) -> float:
+        doubt = 1 + FEW_TRUTHS / max(self._expected.n_truths, 1)
+        return self._quantile * doubt * self._expected.of(guess) + ROUNDING * abs(guess.value)

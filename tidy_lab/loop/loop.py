@@ -14,7 +14,7 @@ from tidy_lab.framework.features import Features
 from tidy_lab.framework.sampling import BUDGET_SLACK
 from tidy_lab.loop.bounds import Bounds
 from tidy_lab.loop.health import Health
-from tidy_lab.loop.intervals import Basis, Estimate, Guess, Intervals
+from tidy_lab.loop.intervals import Estimate, Guess, Interval
 from tidy_lab.strategies.protocol import Context, Reports, Strategy
 
 BEGIN, SELECT, FUSE, LEARN = range(1, 5)  # each step has random numbers of its own
@@ -37,7 +37,7 @@ class Told(NamedTuple):
     context: Context
     reports: Reports
     estimate: Estimate
-    basis: Basis | None
+    basis: Guess | None
     consensus: float
 
 
@@ -52,14 +52,15 @@ class Loop:
         self.budget = float(budget)
         self.seed = int(seed)
         self.health = Health()
-        self._checks_health = watch or strategy.heeds_health
+        self._watch = watch
         self._bounds: dict[Any, Bounds] = {}
-        self._intervals = Intervals() if watch else None
+        self._intervals: dict[Any, Interval] = {}
 
     def begin(self, index: int, round: Any, item: Any, query: Any, available: Ints, population: Population) -> Context:
         context = Context(round, index, item, query, self.budget, available.copy(), *population, self.seed)
         if item not in self._bounds:
             self._bounds[item] = Bounds()
+            self._intervals[item] = Interval()
         self._show_health(context)
         context.use_stream(BEGIN)
         self.strategy.begin_round(context)
@@ -83,7 +84,7 @@ class Loop:
         bounds = self._bounds[context.item]
         bounds.see(*reports.values.tolist())
         consensus = math.nan
-        if self._checks_health:
+        if self._watch or self.strategy.heeds_health:
             checks = self.health.of(context.item, context.n_sources)
             consensus = checks.see(context.round, reports, silent, bounds.is_yes_or_no)
         self._show_health(context)
@@ -100,21 +101,22 @@ class Loop:
         if len(told.reports) and (is_credible or not self.strategy.heeds_health):
             told.context.use_stream(LEARN)
             self.strategy.learn(told.context, told.reports, truth)
-        if self._intervals and told.basis and is_credible:
-            self._intervals.learn(item, told.basis, truth)
+        if told.basis and is_credible and not math.isnan(told.basis.value):
+            self._intervals[item].learn(told.basis, truth)
 
     def _show_health(self, context: Context) -> None:
         if self.strategy.heeds_health:
             context.faulty = self.health.of(context.item, context.n_sources).faulty[: context.n_sources]
 
-    def _estimate(self, context: Context, reports: Reports, rehearsed: Guess | None) -> tuple[Estimate, Basis | None]:
+    def _estimate(self, context: Context, reports: Reports, rehearsed: Guess | None) -> tuple[Estimate, Guess | None]:
         bounds = self._bounds[context.item]
         value = self._checked_estimate(context, self.strategy.fuse(context, reports))
         context.estimate = value = bounds.clip(value)
-        if self._intervals is None:
+        if not self._watch:
             return Estimate(value, math.nan, math.nan), None
-        low, high, basis = self._intervals.around(context.item, Guess.of(value, reports.values), rehearsed)
-        return Estimate(value, bounds.clip(low), bounds.clip(high)), basis
+        guess = Guess.of(value, reports.values)
+        half_width = self._intervals[context.item].half_width(guess)
+        return Estimate(value, bounds.clip(value - half_width), bounds.clip(value + half_width)), rehearsed or guess
 
     def _checked_selection(self, context: Context, selection: Any) -> Ints:
         chosen = np.asarray(list(selection) if isinstance(selection, set) else selection)
