@@ -14,6 +14,7 @@ from hatchling.builders.wheel import WheelBuilder
 
 ROOT = Path(__file__).parent.parent
 PYPROJECT = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+ON_EVERY_PLATFORM = [line for line in PYPROJECT["project"]["dependencies"] if ";" not in line]
 CONDA_NAMES = {"jupyter_client": "jupyter-client", "matplotlib-base": "matplotlib"}
 
 
@@ -25,7 +26,12 @@ def unpacked(tmp_path_factory):
         shutil.copytree(ROOT / name, project / name)
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore"):
         shutil.copy(ROOT / name, project)
-    for leftover in ("readings.csv", ".ipynb_checkpoints/00-checkpoint.ipynb", "study/report.html"):
+    for leftover in (
+        "readings.csv",
+        "keys/__pycache__/lesson_00.pyc",
+        ".ipynb_checkpoints/00-checkpoint.ipynb",
+        "study/report.html",
+    ):
         (project / "notebooks" / leftover).parent.mkdir(exist_ok=True)
         (project / "notebooks" / leftover).touch()
     (wheel,) = WheelBuilder(str(project)).build(directory=str(folder), versions=["standard"])
@@ -40,8 +46,12 @@ def names(folder, pattern):
 
 def test_the_wheel_carries_the_notebooks_the_data_and_their_licences_and_no_leftovers(unpacked):
     bundled = unpacked / "tidy_lab/bundled"
-    assert names(bundled, "notebooks/**/*") == names(ROOT, "notebooks/*.ipynb")
+    assert names(bundled, "notebooks/**/*") == sorted(
+        names(ROOT, "notebooks/*.ipynb") + names(ROOT, "notebooks/keys/*.py")
+    )
     assert names(bundled, "data/**/*") == names(ROOT, "data/**/*")
+    (metadata,) = unpacked.glob("*.dist-info/METADATA")
+    assert "License-Expression: MIT AND GPL-2.0-or-later" in metadata.read_text(encoding="utf-8")
     (licences,) = unpacked.glob("*.dist-info/licenses")
     assert "MIT" in (licences / "LICENSE").read_text(encoding="utf-8")
     for folder in (bundled, licences):
@@ -60,16 +70,23 @@ raise SystemExit(cli.main(["init", "course"]))
     printed = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, env=environment, text=True)
     assert printed.splitlines()[:2] == [str(unpacked / "tidy_lab/bundled/notebooks"), "68"]
     assert names(tmp_path / "course", "*") == names(ROOT / "notebooks", "*.ipynb")
+    assert names(tmp_path / "course", "keys/*") == names(ROOT / "notebooks", "keys/*.py")
+
+
+def test_the_wheel_carries_every_file_of_the_package_and_switches_on_the_hook_for_saving(unpacked):
+    files = [name for name in names(ROOT, "tidy_lab/**/*") if "__pycache__" not in name.parts]
+    assert [name for name in files if not (unpacked / name).exists()] == []
+    assert list(unpacked.glob("*.data/data/etc/jupyter/jupyter_server_config.d/tidy_lab.json"))
 
 
 def test_the_conda_environment_has_the_same_dependencies():
     listed = re.findall(r"^  - ([\w-]+)(>=.+)$", (ROOT / "environment.yml").read_text(encoding="utf-8"), re.MULTILINE)
     project = PYPROJECT["project"]
-    expected = {f"python{project['requires-python']}", *project["dependencies"]}
+    expected = {f"python{project['requires-python']}", *ON_EVERY_PLATFORM}
     assert {CONDA_NAMES.get(name, name) + bound for name, bound in listed} == expected
 
 
 def test_every_direct_dependency_has_a_tested_version():
-    direct = PYPROJECT["project"]["dependencies"] + PYPROJECT["dependency-groups"]["dev"]
+    direct = ON_EVERY_PLATFORM + sum(PYPROJECT["dependency-groups"].values(), [])
     pins = PYPROJECT["tool"]["uv"]["constraint-dependencies"]
     assert {pin.split("==")[0] for pin in pins} == {requirement.split(">=")[0] for requirement in direct}
