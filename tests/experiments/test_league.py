@@ -142,10 +142,11 @@ def test_workers_give_the_same_table_for_a_class_that_they_cannot_import():
 
 
 def test_the_challenger_is_never_its_own_rival():
-    errors = pd.DataFrame({"A": [2, 8], "mine": [1, 6], "B": [4, 3]}, ["won", "lost"])
+    errors = pd.DataFrame({"A": [2, 8, 0], "mine": [1, 6, 0], "B": [4, 3, 1]}, ["won", "lost", "exact"])
     assert against_best_rival(errors, "mine").to_dict("index") == {
         "won": {"error": 1, "best rival": "A", "its error": 2, "ratio": 0.5},
         "lost": {"error": 6, "best rival": "B", "its error": 3, "ratio": 2},
+        "exact": {"error": 0, "best rival": "A", "its error": 0, "ratio": 1},
     }
 
 

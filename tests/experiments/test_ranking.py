@@ -70,7 +70,7 @@ def test_a_failure_ranks_last_and_a_world_without_scores_is_left_out():
 
 @pytest.mark.parametrize(
     ("table", "message"),
-    [({"A": [1, 2]}, "two worlds and two"), ({"A": [1], "B": [2]}, "two worlds"), ({"A": [1], "w": ["x"]}, "index")],
+    [({"A": [1, 2]}, "two or more"), ({"A": [], "B": []}, "two or more"), ({"A": [1], "w": ["x"]}, "index")],
 )
 def test_an_unfit_table_is_refused(table, message):
     with pytest.raises(ValueError, match=message):

@@ -1,3 +1,8 @@
+from .benchmark import benchmark_seeds as benchmark_seeds
+from .benchmark import latex_table as latex_table
+from .benchmark import load_strategy as load_strategy
+from .benchmark import matching_budgets as matching_budgets
+from .benchmark import panels_at_hand as panels_at_hand
 from .conclusions import verdicts as verdicts
 from .league import against_best_rival as against_best_rival
 from .league import overall_ratio as overall_ratio

@@ -119,8 +119,10 @@ def against_best_rival(errors: pd.DataFrame, challenger: str) -> pd.DataFrame:
     0      1          A          2    0.5
     """
     others = errors.drop(columns=challenger)
-    table = {"error": errors[challenger], "best rival": others.idxmin(axis=1), "its error": others.min(axis=1)}
-    return pd.DataFrame(table).assign(ratio=lambda t: t["error"] / t["its error"])
+    own = errors[challenger]
+    best = others.min(axis="columns")
+    ratio = (own / best).mask(own == best, 1.0)  # 0 / 0 is a tie
+    return pd.DataFrame({"error": own, "best rival": others.idxmin(axis="columns"), "its error": best, "ratio": ratio})
 
 
 def overall_ratio(ratios: Iterable[float]) -> float:

@@ -96,8 +96,8 @@ def _by_world(table: pd.DataFrame) -> pd.DataFrame:
     scores = table.astype(float).dropna(how="all").fillna(FAILED).clip(upper=FAILED)
     if "world" in scores.index.names:
         scores = scores.groupby("world", sort=False).mean()
-    if min(scores.shape) < 2 or scores.columns.has_duplicates:
-        raise ValueError(f"rank needs at least two worlds and two distinct strategies, not {scores.shape}.")
+    if scores.empty or len(scores.columns) < 2 or scores.columns.has_duplicates:
+        raise ValueError(f"rank needs the scores of two or more distinct strategies, not of {list(scores.columns)}.")
     return scores
 
 

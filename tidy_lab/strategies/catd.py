@@ -20,9 +20,10 @@ class CATD(TruthDiscovery):
     standard deviations of their question's reports, so that items of any scale count alike.
 
     The paper starts from a simple estimate and may iterate over the batch, as `discover` does. Online there is only
-    the first step: deviations are from each question's median. Measured from the weighted mean, they would let the
-    heaviest source confirm itself. Every source starts with one imaginary report at the mean loss. The paper has no
-    budget: here, sources never heard are asked first, and then those with the highest weights.
+    the first step: deviations are from each question's median. Measured from the weighted mean, they let the
+    heaviest source confirm itself, and many iterations can hand it all the weight. Every source starts with one
+    imaginary report at the mean loss. The paper has no budget: here, sources never heard are asked first, and then
+    those with the highest weights.
 
     Parameters
     ----------
