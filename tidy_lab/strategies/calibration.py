@@ -13,7 +13,9 @@ LOWEST_GAIN = 0.25  # undoing a lower gain would only magnify noise
 BIAS_DOUBT = 3.0  # a bias whose square is this many squared standard errors is half believed
 OUTLIER = 4.0  # a residual of this many spreads has half the weight in a line
 WORST_MISS = 20.0  # in spreads: a rare miss counts, but a code such as -999 is not held against a source for ever
-BATCH_STEPS = 15  # of reweighted least squares
+CLEAR = 4.0  # standard errors: a gain that is this far from 1, or from 0, is taken as it is
+BATCH_STEPS = 5  # of reweighted least squares
+ROUNDING = 1e-9  # a share of a number that may be mere rounding
 TINY = 1e-300  # added to a divisor, so that 0 / 0 is 0
 
 
@@ -34,13 +36,25 @@ class Moments(NamedTuple):
     squares: Floats
     products: Floats
 
-    def line(self, spread: Floats) -> tuple[Floats, Floats]:
-        """The offset and slope that undo the source's bias and gain, each shrunk as far as it could be chance."""
-        excess_gain = self.products / (self.squares + (spread / GAIN_PRIOR) ** 2 + TINY)
+    @classmethod
+    def of(cls, truths: Floats, errors: Floats, weights: Floats) -> "Moments":
+        """From tables with a row for each round."""
+        mean_truth = np.average(truths, axis=0, weights=weights)
+        mean_error = np.average(errors, axis=0, weights=weights)
+        leverage = weights * (truths - mean_truth)
+        squares = (leverage * (truths - mean_truth)).sum(axis=0)
+        products = (leverage * (errors - mean_error)).sum(axis=0)
+        return cls(weights.sum(axis=0), mean_truth, mean_error, squares, products)
+
+    def gain(self, noise: Floats, prior: Floats | float = GAIN_PRIOR) -> Floats:
+        """How far a report moves for each unit of truth, shrunk toward 1 as in ridge regression."""
+        return 1 + self.products / (self.squares + (noise / prior) ** 2 + TINY)
+
+    def line(self, noise: Floats, gain: Floats) -> tuple[Floats, Floats]:
+        """The offset and slope that undo this gain, and the bias as far as it is more than chance."""
         evidence = self.weight * self.mean_error**2
-        bias = self.mean_error * (evidence / (evidence + BIAS_DOUBT * spread**2 + TINY))
-        slope = 1 / np.maximum(1 + excess_gain, LOWEST_GAIN)
-        return self.mean_truth - slope * (self.mean_truth + bias), slope
+        bias = self.mean_error * (evidence / (evidence + BIAS_DOUBT * noise**2 + TINY))
+        return self.mean_truth - (self.mean_truth + bias) / gain, 1 / gain
 
     def including(self, truth: float, errors: Floats, weights: Floats) -> "Moments":
         """These moments, faded, with one more error each (West's weighted update)."""
@@ -85,6 +99,10 @@ class Calibration:
         """The mean size of the residuals, with one imaginary report of the typical size."""
         return (self._misses[sources] + self.typical) / (self.count[sources] + 1)
 
+    def level(self, sources: Ints) -> Floats:
+        """The mean of the truths from which each line was learnt."""
+        return Moments(*self._moments[sources].T).mean_truth
+
     def learn(self, sources: Ints, values: Floats, truth: float) -> None:
         misses = np.abs(self.correct(sources, values) - truth)
         # Only their disagreement says how far the first reports may be from a truth that is rightly typed.
@@ -99,7 +117,9 @@ class Calibration:
         self.typical += (misses.sum() / len(misses) - self.typical) * max(1 / self.n_truths, 1 - FADE)
         self._misses[sources] = FADE * self._misses[sources] + misses
         self.count[sources] = FADE * self.count[sources] + 1
-        self.offset[sources], self.slope[sources] = moments.line(self.spread(sources))
+        spread = self.spread(sources)
+        gain = np.maximum(moments.gain(spread), LOWEST_GAIN)
+        self.offset[sources], self.slope[sources] = moments.line(spread, gain)
 
 
 def fit_lines(reports: ArrayLike, truths: ArrayLike) -> Lines:
@@ -126,28 +146,44 @@ def fit_lines(reports: ArrayLike, truths: ArrayLike) -> Lines:
     (array([3., 0.]), array([1. , 0.5]))
     """
     reports = np.asarray(reports, dtype=float)
-    truths = np.asarray(truths, dtype=float)
-    fitted = np.empty((reports.shape[1], len(Lines._fields)))
-    for source, values in enumerate(reports.T):
-        judged = np.isfinite(values + truths)
-        fitted[source] = _fit_line(values[judged], truths[judged]) if judged.any() else (0, 1, np.nan)
-    return Lines(*fitted.T)
+    truths = np.asarray(truths, dtype=float)[:, None]
+    errors = reports - truths
+    seen = np.isfinite(errors).any(axis=0)
+    lines = Lines(np.zeros(len(seen)), np.ones(len(seen)), np.full(len(seen), np.nan))
+    if seen.any():
+        errors = errors[:, seen]
+        offset, slope = _robust_lines(np.where(np.isnan(errors), np.nan, truths), errors)
+        lines.offset[seen] = offset
+        lines.slope[seen] = slope
+        lines.spread[seen] = np.nanmean(np.abs(offset + slope * reports[:, seen] - truths), axis=0)
+    return lines
 
 
-def _fit_line(values: Floats, truths: Floats) -> tuple[float, float, float]:
-    errors = values - truths
-    misses = np.abs(errors - median(errors))
+def _robust_lines(truths: Floats, errors: Floats) -> tuple[Floats, Floats]:
+    """Reweighted least squares, from a line through the medians, which a mistyped truth cannot tilt."""
+    truth_steps = truths - _column_medians(truths)
+    error_steps = errors - _column_medians(errors)
+    tilt = np.nan_to_num(_column_medians(error_steps / np.where(truth_steps == 0, np.nan, truth_steps)))
+    misses = np.abs(error_steps - tilt * truth_steps)
     for _ in range(BATCH_STEPS):
-        weights = cauchy_weights(misses, median(misses))
-        mean_truth = np.average(truths, weights=weights)
-        mean_error = np.average(errors, weights=weights)
-        leverage = weights * (truths - mean_truth)
-        squares = leverage @ (truths - mean_truth)
-        products = leverage @ (errors - mean_error)
-        spread = np.average(misses, weights=weights)
-        offset, slope = Moments(weights.sum(), mean_truth, mean_error, squares, products).line(spread)
-        misses = np.abs(offset + slope * values - truths)
-    return float(offset), float(slope), misses.mean()
+        weights = np.nan_to_num(cauchy_weights(misses, _column_medians(misses)))
+        moments = Moments.of(np.nan_to_num(truths), np.nan_to_num(errors), weights)
+        tilt = moments.products / (moments.squares + TINY)
+        misses = np.abs(errors - moments.mean_error - tilt * (truths - moments.mean_truth))
+    freedom = moments.weight - 2
+    noise = np.sqrt(np.nansum(weights * misses**2, axis=0) / np.maximum(freedom, 1))
+    noise = np.where(freedom > 1, noise, np.nanmean(np.abs(errors), axis=0))  # a line fits any two points
+    chance = CLEAR * noise / np.sqrt(moments.squares + TINY)
+    gain = moments.gain(noise, prior=np.maximum(np.abs(tilt) - chance, GAIN_PRIOR))
+    is_clear = np.abs(gain) > chance + ROUNDING
+    return moments.line(noise, np.where(is_clear, gain, np.maximum(gain, LOWEST_GAIN)))
+
+
+def _column_medians(table: Floats) -> Floats:
+    """As `np.nanmedian`, but quicker, and silent about an empty column."""
+    ordered = np.sort(table, axis=0)
+    counts = np.count_nonzero(~np.isnan(table), axis=0)
+    return np.take_along_axis(ordered, np.array([counts // 2, (counts - 1) // 2]), axis=0).mean(axis=0)
 
 
 def cauchy_weights(misses: Floats, spread: Floats | float) -> Floats:
