@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from itertools import cycle
 
-import matplotlib as mpl
+from matplotlib import rcsetup, style
 
 # Okabe and Ito's palette, then Tol's muted one.
 STRATEGY_COLOURS = {
@@ -22,7 +22,7 @@ OTHER_COLOURS = ["#D55E00", "#44AA99", "#AA4499", "#117733", "#CC6677", "#000000
 GROUP_COLOURS = ["#4477AA", "#EE6677", "#228833", "#CCBB44", "#66CCEE", "#AA3377", "#EE7733", "#332288"]
 STYLE = {
     "axes.axisbelow": True,
-    "axes.prop_cycle": mpl.cycler(color=GROUP_COLOURS),
+    "axes.prop_cycle": rcsetup.cycler(color=GROUP_COLOURS),
     "axes.spines.right": False,
     "axes.spines.top": False,
     "axes.titlesize": "medium",
@@ -46,7 +46,7 @@ def use_theme() -> None:
     --------
     >>> tl.views.use_theme()
     """
-    mpl.rcParams.update(STYLE)
+    style.use(STYLE)
 
 
 def strategy_colours(labels: Iterable[str]) -> dict[str, str]:

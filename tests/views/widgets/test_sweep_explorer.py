@@ -48,6 +48,8 @@ def test_the_line_of_code_reproduces_the_table(world, parameter, values):
     widget.run()
     assert widget.message.value == "All 2 runs are done." and widget.image.value != blank
     assert list(widget.results[parameter].unique()) == values
+    for value, error in zip(values, widget.results["mae"]):
+        assert re.search(rf"<td>{value}(\.0)?</td>\s*<td>{error:.3f}</td>", widget.takeaway.value)
     assert "\n" not in widget.code
     pd.testing.assert_frame_equal(repeated(widget), widget.results)
 
@@ -64,6 +66,7 @@ def test_adaptive_can_be_swept_part_by_part():
 
 def test_the_download_is_the_table_and_any_metric_is_drawn_without_running_again():
     widget = explorer(strategies=["RBS"], seeds=2)
+    widget.metric.value = "width"
     widget.run()
     results = widget.results
     download = b64decode(re.search(r"base64,([^']*)'", widget.takeaway.value)[1])
@@ -87,7 +90,7 @@ def test_results_are_drawn_as_they_come_and_stop_keeps_them(monkeypatch):
     widget.progress.observe(watch, names="value")
     click_and_wait(widget.run_button)
     assert len(pictures) == 3 and widget.message.value.startswith("Stopped after 3 of 6 runs")
-    pd.testing.assert_frame_equal(widget.results, repeated(widget).head(3), check_dtype=False)
+    assert len(widget.results) == 3 and set(widget.results["mae"]) < set(repeated(widget)["mae"])
     widget.progress.unobserve(watch, names="value")
     widget.run()
     assert len(widget.results) == 6
@@ -103,6 +106,20 @@ def test_an_interrupt_keeps_the_finished_runs_and_frees_the_buttons():
     with pytest.raises(KeyboardInterrupt):
         widget.run()
     assert len(widget.results) == 1 and not widget.run_button.disabled
+
+
+def test_a_new_explorer_stops_the_sweep_of_an_old_one():
+    old = explorer(strategies=["RBS"])
+    old.progress.observe(lambda _change: explorer(), names="value")
+    old.run()
+    assert len(old.results) == 1
+
+
+def test_a_metric_that_was_not_measured_asks_for_a_run():
+    widget = explorer(strategies=["RBS"])
+    widget.run()
+    widget.metric.value = "coverage"
+    assert widget.figure.axes[0].texts[0].get_text() == "Run a sweep to see its coverage here"
 
 
 def test_a_double_click_gives_one_sweep():

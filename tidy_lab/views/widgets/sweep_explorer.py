@@ -6,6 +6,8 @@ from base64 import b64encode
 from html import escape
 from itertools import product
 from threading import Event, Lock, Thread
+from typing import ClassVar
+from weakref import WeakSet
 
 import ipywidgets as ui
 import pandas as pd
@@ -23,8 +25,8 @@ SECONDS_BETWEEN_DRAWINGS = 1.0
 class SweepExplorer(FigureWidget):
     """Pick a world, strategies, a parameter and its range, and press Run.
 
-    The sweep goes on in the background and is drawn as it grows. Stop keeps the runs that are done. Every metric is
-    measured, so another can be drawn without running again.
+    The sweep goes on in the background and is drawn as it grows. Stop keeps the runs that are done. Another metric
+    can be drawn without running again, but "coverage" and "width" take longer, so choose one before you press Run.
 
     Parameters
     ----------
@@ -46,6 +48,8 @@ class SweepExplorer(FigureWidget):
     'Runs: 75 (strategies 3 × values 5 × seeds 5)'
     """
 
+    _explorers: ClassVar[WeakSet["SweepExplorer"]] = WeakSet()
+
     def __init__(self, world: str = "malicious", parameter: str | None = None):
         super().__init__(figsize=(7.5, 3.4))
         self.results: pd.DataFrame | None = None
@@ -62,6 +66,9 @@ class SweepExplorer(FigureWidget):
         self.takeaway = ui.HTML()
         actions = row(self.run_button, self.stop_button, self.progress, self.metric)
         self._assemble(*self.form.rows, actions, self.message, watch=[self.metric], below=[self.takeaway])
+        for older in self._explorers:  # running a cell again takes away the old Stop button
+            older._stop()
+        self._explorers.add(self)
 
     def run(self) -> None:
         """Sweep as the controls say, and wait for the end. If they make no sense, say why and keep the last results.
@@ -103,7 +110,7 @@ class SweepExplorer(FigureWidget):
 
     def _plan(self) -> Sweep:
         """Check the sweep that the form describes. Only then do the last results give way."""
-        arguments = self.form.arguments()
+        arguments = self.form.arguments(self.metric.value)
         plan = Sweep(**arguments)
         self.results = None
         self.code = self.form.code(arguments)
@@ -138,22 +145,23 @@ class SweepExplorer(FigureWidget):
             self.message.value = _outcome(len(self.results), len(plan))
 
     def _draw(self) -> None:
+        metric = self.metric.value
         self._axes.clear()
-        if self.results is None or self.results.empty:
+        if self.results is None or metric not in self.results:
             self._axes.set_axis_off()
-            self._axes.text(0.5, 0.5, "The results of a sweep appear here", ha="center", color="0.4")
+            self._axes.text(0.5, 0.5, f"Run a sweep to see its {metric} here", ha="center", color="0.4")
             self.takeaway.value = ""
             return
-        metric = self.metric.value
         runs = pd.concat([self._points.assign(seed=-1), self.results[["strategy", self._swept, "seed", metric]]])
         plot_errors(runs, self._swept, metric=metric, ax=self._axes, xlabel=self._swept, title=self._title)
         self.takeaway.value = _gaps(self.results, metric) + self._table(runs, metric) + self._download(self.results)
 
     def _table(self, runs: pd.DataFrame, metric: str) -> str:
         headings = runs[self._swept].astype(object).map(str)
-        means = runs.groupby(["strategy", headings], sort=False)[metric].mean().unstack(sort=False)
-        table = means.rename_axis(index=None).to_html(float_format="{:.3f}".format, na_rep="–", border=0)
-        return f"<div class='jp-RenderedHTMLCommon' style='overflow-x: auto'>{table}</div>"
+        means = runs.groupby([headings, "strategy"], sort=False)[metric].mean().unstack(sort=False)
+        table = means.reset_index().rename_axis(columns=None)
+        html = table.to_html(index=False, float_format="{:.3f}".format, na_rep="–", border=0)
+        return f"<div class='jp-RenderedHTMLCommon'>{html}</div>"
 
     def _download(self, results: pd.DataFrame) -> str:
         csv = b64encode(results.to_csv(index=False).encode()).decode()

@@ -7,7 +7,7 @@ import ipywidgets as ui
 import numpy as np
 
 from tidy_lab.checks import check_choice, check_number, parse_value, split_values
-from tidy_lab.experiments.metrics import METRICS
+from tidy_lab.experiments.metrics import METRICS, WITHOUT_INTERVALS
 from tidy_lab.experiments.paper import THRESHOLD, WARMUP
 from tidy_lab.panels.datasets import load_dataset
 from tidy_lab.panels.scenario import Scenario
@@ -86,10 +86,11 @@ class SweepForm:
             for part in line.children:
                 part.observe(self._state_size, names="value")
 
-    def arguments(self) -> dict[str, Any]:
+    def arguments(self, metric: str) -> dict[str, Any]:
         """Those of `tl.sweep`, or a ValueError that names the box at fault."""
         self._count_runs()
         grid = {self.parameter.value: self.values()}
+        quick = [name for name, function in METRICS.items() if function in WITHOUT_INTERVALS]
         budgets = grid.pop("budget", _plain(self.budget.value))
         return {
             "world": load_dataset(REAL_WORLD) if self.world.value == REAL_WORLD else Scenario.named(self.world.value),
@@ -99,7 +100,7 @@ class SweepForm:
             "seeds": self.seeds.value,
             "warmup": WARMUP if self.paper_settings.value else 0,
             "skip": WARMUP,
-            "metrics": list(METRICS),
+            "metrics": quick if metric in quick else list(METRICS),
         }
 
     def code(self, arguments: dict[str, Any]) -> str:
@@ -149,7 +150,7 @@ class SweepForm:
             self.size.value = "Runs: {:,} (strategies {} × values {} × seeds {})".format(math.prod(counts), *counts)
 
     def _chosen_strategies(self) -> list[Strategy]:
-        kinds = [built_in(name) for name, box in self.strategies.items() if box.value]
+        kinds: list[type[Strategy]] = [built_in(name) for name, box in self.strategies.items() if box.value]
         thresholds = ["agreement_threshold", "trust_threshold"] if self.paper_settings.value else []
         return [kind(**{name: THRESHOLD for name in thresholds if name in kind.parameter_names()}) for kind in kinds]
 
