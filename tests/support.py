@@ -1,32 +1,46 @@
 """Small panels and drivers that several test modules share."""
 
 import os
+from functools import cache
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 
 import tidy_lab as tl
+from tidy_lab.bundle import DATA
 from tidy_lab.strategies import BUILT_IN, built_in
 
-PANELS = [
-    "pm10_germany",
-    *(
-        pytest.param(
-            name, marks=pytest.mark.skipif("TIDY_LAB_DATA" not in os.environ, reason="TIDY_LAB_DATA is not set")
-        )
-        for name in ["pm25_chamber", "pollsters_538"]
-    ),
-]
+needs_data = pytest.mark.skipif("TIDY_LAB_DATA" not in os.environ, reason="TIDY_LAB_DATA is not set")
+
+
+def _with_bundled(*names):
+    return ["pm10_germany", *(pytest.param(name, marks=needs_data) for name in names)]
+
+
+PANELS = _with_bundled("pm25_chamber", "pollsters_538")
+# Those with over 300 questions.
+NUMERIC_PANELS = _with_bundled(
+    "pm25_chamber", "dft_barriers", "m3_competition", "gefs_innsbruck", "flu_states", "weather_sites"
+)
 
 MAKERS = {name: lambda name=name: built_in(name)() for name in BUILT_IN} | {
     "DBS revising often": lambda: tl.DBS(interval=5),
     "DBS with future work": lambda: tl.DBS(revision="evidence", allocation="optimum", per_query=True),
     "DBS on a sample": lambda: tl.DBS(interval=5, max_clustered=4, max_training_rows=20),
+    "Combine": lambda: tl.Combine(tl.OBS(), tl.Calibrated()),
     "OBS median": lambda: tl.OBS(fusion="median"),
     "RBS median": lambda: tl.RBS(fusion="median"),
 }
 every_strategy = pytest.mark.parametrize("make", MAKERS.values(), ids=MAKERS)
+
+
+@cache
+def real_panel(name):
+    """From its prepared tables, which saves converting the raw files."""
+    folder = Path(DATA if name == "pm10_germany" else os.environ["TIDY_LAB_DATA"], name)
+    return tl.Panel(*(pd.read_csv(folder / f"{table}.csv") for table in ("reports", "truth", "sources")))
 
 
 def panel_of(reports, truths=(), **source_columns):
@@ -58,6 +72,16 @@ def awkward_tables(seed, rounds=40, n_sources=14):
     sources["age"] = np.where(rng.random(n_sources) < 0.2, np.nan, kind + rng.random(n_sources))
     sources["query_cost"] = rng.choice([0.5, 1, 1, 2.5], n_sources)
     return reports, truth, sources
+
+
+def awkward_tables_with_items(seed, rounds=40):
+    """Three items of unlike scale, each with its own gaps and delays, from the same sources."""
+    reports, truths = [], []
+    for number, (item, scale) in enumerate({"dust": 1, "ozone": 40, "rain": 0.1}.items()):
+        its_reports, its_truth, sources = awkward_tables(seed + 100 * number, rounds)
+        reports.append(its_reports.assign(item=item, value=its_reports["value"] * scale))
+        truths.append(its_truth.assign(item=item, truth=its_truth["truth"] * scale))
+    return pd.concat(reports, ignore_index=True), pd.concat(truths, ignore_index=True), sources
 
 
 def drive(monitor, panel, rounds=None):

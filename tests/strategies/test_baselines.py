@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import tidy_lab as tl
-from tests.support import PANELS, panel_of
+from tests.support import PANELS, panel_of, real_panel
 
 
 def asked_in(run, round):
@@ -56,5 +56,5 @@ def test_bandit_weighs_by_mlpol():
 @pytest.mark.parametrize("name", PANELS)
 def test_bandit_matches_an_independent_implementation(name):
     reference = {"pm10_germany": 3.63, "pm25_chamber": 5.94, "pollsters_538": 3.45}[name]
-    runs = tl.compare(tl.load_dataset(name), [tl.Bandit()], budgets=5, seeds=20, skip=30)
+    runs = tl.compare(real_panel(name), [tl.Bandit()], budgets=5, seeds=20, skip=30)
     assert runs["mae"].mean() == pytest.approx(reference, rel=0.05)

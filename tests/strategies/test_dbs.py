@@ -88,3 +88,8 @@ def test_all_pairs_adds_rows_at_one_half():
         metric = tl.replay(panel, tl.DBS(interval=2, training_pairs=pairs)).strategy.model().structure.metric
         similarity[pairs] = metric(np.empty((1, 0)))[0]
     assert similarity == pytest.approx({"observed": (3 / 4 + 4 * 2 / 3) / 5, "all": (3 / 4 + 4 * 2 / 3 + 1 / 2) / 6})
+
+
+def test_the_interval_counts_rounds_not_items():
+    panel = tl.simulate(tl.Scenario.named("many_items", rounds=25))
+    assert tl.replay(panel, tl.DBS(interval=10)).strategy.model().revised_after == [10, 20]

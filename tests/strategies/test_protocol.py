@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
@@ -30,6 +31,9 @@ class Scripted(tl.Strategy):
         (Scripted(None), "must return numbers"),
         (Scripted(say=np.nan), "finite number"),
         (Scripted(say=None), "finite number"),
+        (Scripted(say=np.ones(2)), r"fuse must return one finite number.*it returned array\(\[1., 1.\]\)"),
+        (Scripted(say="3"), "finite number.*it returned '3'"),
+        (Scripted([[0], [1, 2]]), "must return numbers"),
     ],
 )
 def test_a_strategy_that_breaks_the_rules_is_told_so(strategy, message):
@@ -83,3 +87,20 @@ def test_a_class_defined_on_the_spot_runs_in_parallel_and_in_a_sweep():
 def test_a_bad_parameter_is_named_with_what_is_allowed(call, message):
     with pytest.raises((TypeError, ValueError), match=message):
         call()
+
+
+def test_items_are_asked_in_order_and_no_truth_of_a_round_reaches_it():
+    class Spy(tl.RBS):
+        def __init__(self):
+            super().__init__()
+            self.calls = []
+
+        def begin_round(self, context):
+            self.calls.append(("ask", context.index, context.item))
+
+        def learn(self, context, reports, truth):
+            self.calls.append(("learn", context.index, context.item))
+
+    reports, truth = (pd.concat(t.assign(item=item) for item in "yx") for t in (PANEL.reports, PANEL.truth))
+    calls = tl.replay(tl.Panel(reports, truth.assign(known_from=1)), Spy()).strategy.calls
+    assert calls == [(call, index, item) for call, index in [("ask", 0), ("learn", 0), ("ask", 1)] for item in "xy"]

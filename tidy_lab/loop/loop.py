@@ -119,7 +119,10 @@ class Loop:
         return Estimate(value, bounds.clip(value - half_width), bounds.clip(value + half_width)), rehearsed or guess
 
     def _checked_selection(self, context: Context, selection: Any) -> Ints:
-        chosen = np.asarray(list(selection) if isinstance(selection, set) else selection)
+        try:
+            chosen = np.asarray(list(selection) if isinstance(selection, set) else selection)
+        except ValueError:  # lists of unequal length
+            chosen = np.array(None)
         if chosen.ndim != 1 or (len(chosen) and chosen.dtype.kind not in "iu"):
             raise self._fault("select", context, "must return numbers from context.available, in a list", selection)
         chosen = np.sort(chosen).astype(np.int64, copy=False)

@@ -185,5 +185,8 @@ def _numbered(many: Any, few: Any, as_text: bool = False) -> tuple[pd.Index, Int
     """The sorted labels that occur in two columns, and each entry's position among them."""
     codes, distinct = pd.factorize(many)
     distinct, others = (pd.Index(labels, dtype=str if as_text else None) for labels in (distinct, few))
-    labels = (distinct.append(others) if len(others) else distinct).unique().sort_values().rename(None)
+    try:
+        labels = (distinct.append(others) if len(others) else distinct).unique().sort_values().rename(None)
+    except TypeError as error:
+        raise ValueError(f"Keep to one kind of round, such as numbers or dates, in all tables: {error}.") from None
     return labels, labels.get_indexer(distinct)[codes], labels.get_indexer(others)

@@ -7,6 +7,8 @@ import pandas as pd
 def check_tables(reports: pd.DataFrame, truth: pd.DataFrame | None, sources: pd.DataFrame | None) -> None:
     keys = ["round", "item"] if "item" in getattr(reports, "columns", ()) else ["round"]
     _check_table("reports", reports, [*keys, "source"], "value")
+    if reports.empty:
+        raise ValueError("There are no reports. A panel needs at least one.")
     if (unusable := ~np.isfinite(_numbers("reports", reports["value"]))).any():
         row = reports[unusable].iloc[0]
         raise ValueError(
