@@ -1,4 +1,4 @@
-# The dependencies, from conda-forge. Then: pip install --no-deps . (or the wheel)
+# The package and its dependencies, for conda and for Binder. In a clone: conda env create -f environment.yml
 name: tidy-lab
 channels:
   - conda-forge
@@ -32,3 +32,5 @@ dependencies:
   - scipy>=1.13
   - seaborn>=0.13.2
   - tqdm>=4.66
+  - pip:
+      - .

@@ -45,7 +45,7 @@ def run(line):
 
 
 def lines(path):
-    return Path(path).read_text().splitlines()
+    return Path(path).read_text(encoding="utf-8-sig").splitlines()
 
 
 def test_a_failed_point_spares_the_rest_and_resume_runs_only_that_one(capsys):

@@ -2,8 +2,10 @@
 
 import argparse
 from importlib import import_module
+from pathlib import Path
 
-PARTS = ["tree", "strategies", "evaluation", "scale", "reading", "widgets", "startup", "notebooks"]
+FILES = sorted(Path(__file__).parent.glob("[!_]*.py"))
+PARTS = [path.stem for path in FILES if "\ndef measure(" in path.read_text(encoding="utf-8")]
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)

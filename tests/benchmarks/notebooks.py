@@ -6,15 +6,25 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
+import nbformat
+
 from tests.benchmarks.timing import seconds
+from tidy_lab.batch.storing import stored_parameters
 from tidy_lab.bundle import NOTEBOOKS
 
 COMMAND = Path(sys.executable).with_name("tidy-lab")
 
 
 def measure():
-    for notebook in sorted(NOTEBOOKS.glob("*.ipynb")):
-        yield f"tidy-lab run {notebook.stem}", _time_run(notebook.stem), "s"
+    _time_run("03_model_tree")  # Compiles the tree, if that is still to do.
+    times = {}
+    for path in sorted(NOTEBOOKS.glob("*.ipynb")):
+        stored = stored_parameters(nbformat.read(path, as_version=4))
+        options = [word for name, value in stored.items() for word in ("-p", name, str(value))]
+        times[path.stem] = _time_run(path.stem, *options)
+        yield f"tidy-lab run {path.stem}", times[path.stem], "s"
+    slowest = max((name for name in times if name[0].isdigit()), key=times.get)
+    yield f"The slowest lesson, {slowest}, against lesson 0", times[slowest] / times["00_start_here"], "×"
     yield "tidy-lab run", _time_run(), "s"
 
 

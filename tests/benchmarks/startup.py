@@ -1,12 +1,9 @@
 """What a new process waits for."""
 
-import os
-import tempfile
 from functools import partial
 
+from tests.benchmarks.release import FIRST_REPLAY
 from tests.benchmarks.timing import in_new_process, seconds
-
-FIRST_CALL = "import tidy_lab as tl; tl.replay(tl.simulate(tl.Scenario.malicious(0.8)), tl.{}())"
 
 
 def measure():
@@ -15,11 +12,6 @@ def measure():
     for code in ("import tidy_lab", "from tidy_lab import DBS, Monitor, compare, read_panel", "from tidy_lab import *"):
         yield f"{code}, against that", seconds(partial(in_new_process, code), repeats=5) / yardstick, "×"
     for name in ("DBS", "Adaptive"):
-        with tempfile.TemporaryDirectory() as cache:
-            first_call = partial(in_new_process, FIRST_CALL.format(name), os.environ | {"NUMBA_CACHE_DIR": cache})
-            yield f"Import and a first replay of {name}, once after installing", seconds(first_call, repeats=1), "s"
-            yield (
-                f"Import and a first replay of {name}, later, against that import",
-                seconds(first_call) / yardstick,
-                "×",
-            )
+        replay = partial(in_new_process, FIRST_REPLAY.format(name))
+        replay()
+        yield f"Import and a first replay of {name}, once compiled, against that", seconds(replay) / yardstick, "×"

@@ -26,6 +26,7 @@ def peak_bytes(function):
     return peak
 
 
-def in_new_process(code, env=None):
+def in_new_process(code, env=None, cwd=None):
     """What a fresh interpreter prints."""
-    return subprocess.run([sys.executable, "-c", code], check=True, capture_output=True, text=True, env=env).stdout
+    command = [sys.executable, "-c", code]
+    return subprocess.run(command, check=True, capture_output=True, text=True, env=env, cwd=cwd).stdout

@@ -101,7 +101,7 @@ class Batch:
             rows = keys.loc[[place for place, part in tables.items() for _ in range(len(part))]].reset_index(drop=True)
             table = table.drop(columns=[key for key in rows if key in table and table[key].equals(rows[key])])
             rows = rows.rename(columns={key: f"grid_{key}" for key in rows if key in table})
-            pd.concat([rows, table], axis="columns").to_csv(folder / name, index=False)
+            pd.concat([rows, table], axis="columns").to_csv(folder / name, index=False, encoding="utf-8-sig")
 
 
 @dataclass(eq=False)
