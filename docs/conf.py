@@ -19,7 +19,19 @@ ROOT = Path(__file__).parent.parent
 COPIED = ["*.md", "LICENSE", "CITATION.cff", "data/NOTICE.md", "docs/*.md", "docs/images/*", "notebooks/*.ipynb"]
 GUIDES = ["learning", "teaching", "research", "sensors"]
 # A page that is not listed follows these.
-MANUAL = "data strategies adaptive intervals workbench monitor worlds api benchmark command-line model-tree".split()
+MANUAL = [
+    "data",
+    "strategies",
+    "adaptive",
+    "intervals",
+    "workbench",
+    "monitor",
+    "worlds",
+    "api",
+    "benchmark",
+    "command-line",
+    "model-tree",
+]
 ABOUT = ["docs/replication", "docs/paper-map", "docs/performance", "docs/limits", "docs/writing-lessons"]
 ABOUT += ["CONTRIBUTING", "CHANGELOG", "data/NOTICE"]
 

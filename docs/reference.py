@@ -6,8 +6,9 @@ import tidy_lab
 
 
 def packages():
-    """The top level, and each package that it gives as `tl.NAME`."""
-    return [tidy_lab, *filter(inspect.ismodule, (getattr(tidy_lab, name) for name in tidy_lab.__all__))]
+    """The top level, and each package that it gives as `tl.NAME` and that exports something."""
+    exports = [getattr(tidy_lab, name) for name in tidy_lab.__all__]
+    return [tidy_lab, *(it for it in exports if inspect.ismodule(it) and hasattr(it, "__all__"))]
 
 
 def public_names():

@@ -9,7 +9,19 @@ import pytest
 import tidy_lab
 
 PACKAGE = Path(tidy_lab.__file__).parent
-LAYERS = "framework panels strategies loop monitor experiments views workbench course batch cli".split()
+LAYERS = [
+    "framework",
+    "panels",
+    "strategies",
+    "loop",
+    "monitor",
+    "experiments",
+    "views",
+    "workbench",
+    "course",
+    "batch",
+    "cli",
+]
 HELPERS = {path.stem for path in PACKAGE.glob("*.py")} - {"__init__", "cli"}  # They come before every layer.
 FILES = [path for path in sorted(PACKAGE.rglob("*.py*")) if path.suffix in (".py", ".pyi")]
 

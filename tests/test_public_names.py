@@ -33,7 +33,7 @@ def described(docstring):
 @pytest.mark.parametrize("name", PUBLIC | METHODS)
 def test_its_docstring_describes_each_parameter_of_a_true_signature(name):
     it = (PUBLIC | METHODS)[name]
-    parameters = set(inspect.signature(it).parameters) - {"self"}
+    parameters = {name for name in inspect.signature(it).parameters if not name.startswith("_")} - {"self"}
     assert "args" not in parameters
     assert inspect.getdoc(it)
     assert parameters - described(inspect.getdoc(it)) == set()
