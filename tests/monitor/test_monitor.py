@@ -116,6 +116,9 @@ WRONG_CALLS = [
     (lambda m: m.tell(3, [1, 2]), "must be a dict"),
     (lambda m: m.reveal(3, 1), "has not been told"),
     (lambda m: m.reveal(1, np.nan), "finite number"),
+    (lambda m: m.cancel(1), "told already"),
+    (lambda m: m.cancel(4), "nothing to cancel"),
+    (lambda m: m.context(1), "not open"),
     (lambda m: m.remove_sources(["a", "z"]), "'z' is unknown"),
     (lambda m: m.update_sources(pd.DataFrame({"source": ["d"], "agee": [1]})), "no feature 'agee'"),
     (lambda m: m.update_sources(pd.DataFrame({"source": ["d"], "age": ["old"]})), "holds numbers"),
@@ -129,11 +132,12 @@ def test_a_wrong_call_says_so_and_changes_nothing(call, message, tmp_path):
     monitor = tl.Monitor(pd.DataFrame({"source": list("abc"), "age": [1, 2, 3]}), tl.OBS(), budget=2)
     monitor.tell(1, dict.fromkeys(monitor.ask(1), 1.0))
     monitor.ask(3, available=["a", "b"])
-    monitor.save(tmp_path / "before")
+    monitor.save(tmp_path / "saved")
+    other = tl.Monitor.load(tmp_path / "saved")
     with pytest.raises((ValueError, TypeError), match=message):
         call(monitor)
-    monitor.save(tmp_path / "after")
-    assert (tmp_path / "before").read_text() == (tmp_path / "after").read_text()
+    monitor.save(tmp_path / "saved")
+    other.save(tmp_path / "saved")  # refused after any change
     assert monitor.tell(3, {"a": 2, "b": 4}).value == 3
 
 

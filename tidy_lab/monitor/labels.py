@@ -5,40 +5,69 @@ from collections.abc import Sequence
 from datetime import date, datetime
 from decimal import Decimal
 from numbers import Real
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-Round: TypeAlias = int | float | pd.Timestamp
+Label = Any  # a round in the log: a number, or ISO text, in UTC if it has a time zone. Labels sort as rounds do.
+Entry = dict[str, Any]  # a row of the log: its `call`, and that call's arguments and outcome
 
 
-def as_round(round: Any) -> Round:
-    """A number, or a date as a Timestamp. Text must be an ISO date, since other spellings are ambiguous."""
+class Question(NamedTuple):
+    round: Label
+    item: str | None
+
+    @classmethod
+    def of(cls, round: Any, item: Any) -> "Question":
+        return cls(label_of(round), None if item is None else str(item))
+
+    def entry(self, call: str, **details: Any) -> Entry:
+        return {"call": call, "round": self.round, "item": self.item} | details
+
+    def __str__(self) -> str:
+        return f"{round_of(self.round)}" + ("" if self.item is None else f" (item {self.item!r})")
+
+
+def label_of(round: Any) -> Label:
+    """Text must be an ISO date, since other spellings are ambiguous."""
     if isinstance(round, Real) and not isinstance(round, bool) and math.isfinite(round):
-        return plain(round)
-    if isinstance(round, date | np.datetime64) and not pd.isna(round):
-        return pd.Timestamp(round)
-    try:
-        datetime.fromisoformat(round)
-        return pd.Timestamp(round)
-    except (TypeError, ValueError):
-        raise ValueError(f"A round must be a number, a date, or text such as '2024-03-31', not {round!r}.") from None
-
-
-def check_comparable(rounds: Sequence[Round]) -> None:
-    for round in rounds[1:]:
-        if _kind(round) != _kind(rounds[0]):
+        return int(round) if round % 1 == 0 else float(round)
+    if is_missing(round) or not isinstance(round, date | np.datetime64):
+        try:
+            datetime.fromisoformat(round)
+        except (TypeError, ValueError):
             raise ValueError(
-                f"{round} is {_kind(round)}, but {rounds[0]} is {_kind(rounds[0])}. "
+                f"A round must be a number, a date, or text such as '2024-03-31', not {round!r}."
+            ) from None
+    time = pd.Timestamp(round)
+    return (time.tz_convert("UTC") if time.tz else time).isoformat()
+
+
+def zone_of(round: Any) -> str | None:
+    """The name of a round's time zone or, where that has none, its offset."""
+    if isinstance(round, Real) or not (time := pd.Timestamp(round)).tz:
+        return None
+    return getattr(time.tz, "key", None) or getattr(time.tz, "zone", None) or f"{time:%z}"
+
+
+def round_of(label: Label, zone: str | None = None) -> Any:
+    return pd.Timestamp(label, tz=zone) if isinstance(label, str) else label
+
+
+def check_comparable(labels: Sequence[Label]) -> None:
+    for label in labels[1:]:
+        if _kind(label) != _kind(labels[0]):
+            raise ValueError(
+                f"{round_of(label)} is {_kind(label)}, but {round_of(labels[0])} is {_kind(labels[0])}. "
                 "Keep to one kind of round, also in the column 'left'."
             )
 
 
-def _kind(round: Round) -> str:
-    if not isinstance(round, pd.Timestamp):
+def _kind(label: Label) -> str:
+    if not isinstance(label, str):
         return "a number"
-    return "a date with a time zone" if round.tz else "a date without a time zone"
+    return "a date with a time zone" if label.endswith("+00:00") else "a date without a time zone"
 
 
 def as_number(value: Any, what: str) -> float:

@@ -1,87 +1,129 @@
 """The state that follows from a monitor's log. Applying the same entries always gives the same state."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from tidy_lab.loop.loop import Loop, Told
-from tidy_lab.monitor.labels import Round, as_round
+from tidy_lab.monitor.labels import Entry, Label, Question, plain, round_of
 from tidy_lab.monitor.roster import Roster
 from tidy_lab.monitor.silence import Silences
 from tidy_lab.strategies.protocol import Context, Reports
 
-Entry = dict[str, Any]
+ROUNDS_KEPT_OPEN = 10  # for so long, a question that is not told holds back the truths of its round's other items
+Shelf = Any  # a dict, or a `Cache`, for the questions of earlier rounds that still wait
 
 
 class State:
-    """Carries out entries of the log. A new entry is completed with its outcome; an old one keeps its own."""
+    """Carries out entries of the log. A new entry is completed with its outcome; an old one keeps its own.
 
-    def __init__(self, loop: Loop, feature_names: list[str], log: list[Entry]):
-        self.loop, self.roster = loop, Roster(feature_names)
-        self.asks: dict[Round, Entry] = {}
-        self.tells: dict[Round, Entry] = {}
-        self.open: dict[Round, Context] = {}
-        self.waiting: dict[Round, Told] = {}
-        self._silences = Silences()
-        self._embargoed: dict[Round, Round | None] = {}
-        # A corrected truth takes the place of the first one, as if the mistake had never been made.
-        self.truths = {as_round(entry["round"]): entry["truth"] for entry in log if entry["call"] == "reveal"}
-        for entry in log:
-            self.apply(entry)
+    Its size does not grow with the rounds, because a question that waits for long goes to the shelf.
+    """
 
-    def apply(self, entry: Entry) -> None:
+    def __init__(self, loop: Loop, feature_names: list[str]):
+        self.loop = loop
+        self.roster = Roster(feature_names)
+        self.budget = loop.budget  # of the next round
+        self.round: Label = None  # the latest
+        self.zone: str | None = None
+        self.index = -1
+        self.silences: dict[str | None, Silences] = {}  # by item
+        self._open: dict[Question, Context] = {}
+        self._told: dict[Question, Told] = {}
+        self._held: dict[Question, Entry] = {}  # truths that may not be learnt yet
+
+    def apply(self, entry: Entry, shelf: Shelf) -> None:
+        question = Question(entry.get("round"), entry.get("item"))
         match entry["call"]:
             case "update_sources":
                 self.roster.update(entry["rows"])
             case "remove_sources":
                 self.roster.remove(entry["sources"])
+            case "budget":
+                self.budget = entry["budget"] or math.inf
             case "ask":
-                self._ask(as_round(entry["round"]), entry)
+                self._ask(question, entry, shelf)
             case "tell":
-                self._tell(as_round(entry["round"]), entry)
+                self._tell(question, entry, shelf)
             case "reveal":
-                self._reveal(as_round(entry["round"]), entry)
-            case call:
-                raise ValueError(f"unknown call {call!r}")
+                self._held[question] = entry
+                if question.item is None and "known_from" not in entry:
+                    self._learn(question, shelf)
 
-    def _ask(self, round: Round, entry: Entry) -> None:
-        for earlier, known_from in list(self._embargoed.items()):
-            if known_from is None or known_from <= round:
-                self._learn(earlier)
-        offered, population = self.roster.begin(round, entry["available"])
-        available = self._silences.awake(len(self.asks), offered, population.costs, self.loop.budget)
-        context = self.loop.begin(len(self.asks), round, None, entry["query"], available, population)
+    @property
+    def has_items(self) -> bool:
+        return bool(self.silences) and None not in self.silences
+
+    def holds_back(self, question: Question) -> bool:
+        return question in self._held
+
+    def context(self, question: Question, shelf: Shelf) -> Context:
+        return self._open.get(question) or self._with_population(shelf["ask", *question])
+
+    def _ask(self, question: Question, entry: Entry, shelf: Shelf) -> None:
+        if question.round != self.round:
+            self._start_round(question.round, entry["zone"], shelf)
+        offered, population = self.roster.offer(entry["available"])
+        silences = self.silences.setdefault(question.item, Silences())
+        available = silences.awake(self.index, offered, population.costs, self.loop.budget)
+        if "asked" in entry:  # even those whom another release, or a cancelled round, would now let rest
+            available = np.union1d(available, self.roster.numbers_of(entry["asked"]))
+        round = round_of(question.round, self.zone)
+        context = self.loop.begin(self.index, round, question.item, entry["query"], available, population)
         if "asked" not in entry:
-            entry["asked"] = [str(source) for source in context.ids[context.available[self.loop.select(context)]]]
-        self.asks[round], self.open[round] = entry, context
+            entry["asked"] = list(map(str, population.ids[available[self.loop.select(context)]]))
+        self._open[question] = context
 
-    def _tell(self, round: Round, entry: Entry) -> None:
-        names = sorted(entry["reports"], key=self.roster.numbers.__getitem__)
-        reports = Reports(self.roster.numbers_of(names), np.array([entry["reports"][n] for n in names], dtype=float))
-        told = self.loop.tell(self.open.pop(round), reports, rehearsed=entry.get("judged"))
-        asked = self.roster.numbers_of(self.asks[round]["asked"])
-        self._silences.note(told.context.index, asked.tolist(), reports.sources.tolist())
-        entry.setdefault("estimate", _or_none(told.context.estimate))
-        entry.setdefault("half_width", _or_none(told.estimate.high - told.estimate.value))
-        told.context.estimate = _or_nan(entry["estimate"])
-        self.tells[round], self.waiting[round] = entry, told
+    def _start_round(self, round: Label, zone: str | None, shelf: Shelf) -> None:
+        self.round = round
+        self.zone = zone
+        self.index += 1
+        self.loop.budget = self.budget
+        self.roster.let_go_by(round)
+        for question, context in list(self._open.items()):
+            if context.index < self.index - ROUNDS_KEPT_OPEN:
+                shelf["ask", *question] = self._without_population(self._open.pop(question))
+        unfinished = {question.round for question in self._open}
+        for question, entry in sorted(self._held.items()):
+            if question.round not in unfinished and (entry.get("known_from") is None or entry["known_from"] <= round):
+                self._learn(question, shelf)
+        for question, told in self._told.items():
+            shelf["tell", *question] = told._replace(context=self._without_population(told.context))
+        self._told = {}
 
-    def _reveal(self, round: Round, entry: Entry) -> None:
-        self.truths.setdefault(round, entry["truth"])
-        if "known_from" in entry:
-            self._embargoed[round] = None if entry["known_from"] is None else as_round(entry["known_from"])
-        elif round in self.waiting:
-            self._learn(round)
+    def _tell(self, question: Question, entry: Entry, shelf: Shelf) -> None:
+        context = self.context(question, shelf)
+        self._open.pop(question, None)
+        answers = {self.roster.numbers[name]: value for name, value in entry["reports"].items() if value is not None}
+        sources = np.array(sorted(answers), dtype=np.int64)
+        reports = Reports(sources, np.array([answers[source] for source in sources.tolist()], dtype=float))
+        asked = self.roster.numbers_of(entry["reports"]).tolist()
+        silent = [source for source in asked if source not in answers]
+        self._told[question] = told = self.loop.tell(context, reports, silent, entry.get("rehearsed"))
+        self.silences[question.item].note(context.index, asked, answers)
+        if "estimate" not in entry:
+            entry.update(zip(("estimate", "low", "high"), map(plain, told.estimate)))
+            states = {name: self.health(name, question.item)[0] for name in entry["reports"]}
+            entry["faults"] = {name: state for name, state in states.items() if state != "sound"}
 
-    def _learn(self, round: Round) -> None:
-        self._embargoed.pop(round, None)
-        self.loop.reveal(self.waiting.pop(round), self.truths[round])
+    def health(self, name: str, item: str | None) -> tuple[str, Any, str]:
+        return "sound", None, ""
 
+    def _learn(self, question: Question, shelf: Shelf) -> None:
+        if (told := self._told.pop(question, None)) is None:
+            told = shelf["tell", *question]
+            told = told._replace(context=self._with_population(told.context))
+        self.loop.reveal(told, self._held.pop(question)["truth"])
 
-def _or_none(value: float) -> float | None:
-    return None if math.isnan(value) else value
+    @staticmethod
+    def _without_population(context: Context) -> Context:
+        """The roster has the features, costs and ids, so only their number goes to the shelf."""
+        blank: Any = {"features": None, "costs": None, "ids": context.n_sources}
+        return replace(context, **blank)
 
-
-def _or_nan(value: float | None) -> float:
-    return math.nan if value is None else value
+    def _with_population(self, context: Context) -> Context:
+        known = slice(context.ids)
+        roster = self.roster
+        return replace(context, features=roster.features[known], costs=roster.costs[known], ids=roster.ids[known])
