@@ -46,7 +46,7 @@ class Journal:
         return self._state or self._carry_out(self._catch_up)
 
     def context(self, question: Question) -> Context:
-        return self._carry_out(lambda: self._catch_up().context(question, self._shelf))
+        return self.state.context(question, self._shelf)
 
     def record(self, entry: Entry) -> None:
         """Carry out a new entry, and append it with its outcome."""

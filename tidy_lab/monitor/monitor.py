@@ -398,8 +398,10 @@ class Monitor:
                 store = files.read(path)
             with closing(store):
                 monitor = cls.__new__(cls)._start(store, strategy)
-                yield monitor
-                monitor._journal.take_snapshot()
+                try:
+                    yield monitor
+                finally:
+                    monitor._journal.take_snapshot()
 
     def __repr__(self) -> str:
         n_told = tables.count_told(self._store)
