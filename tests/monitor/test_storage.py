@@ -212,7 +212,15 @@ def test_a_very_old_round_is_told_and_revealed_without_a_replay(make, tmp_path, 
     np.testing.assert_array_equal(ticks(built_in, range(25, 28)), ticks(own, range(25, 28)))
 
 
-@pytest.mark.parametrize("loss", ["other code", "UPDATE snapshots SET data = substr(data, 1, 99)", "UPDATE shelf SET data = x'00'", "DELETE FROM shelf"])
+@pytest.mark.parametrize(
+    "loss",
+    [
+        "other code",
+        "UPDATE snapshots SET data = substr(data, 1, 99)",
+        "UPDATE shelf SET data = x'00'",
+        "DELETE FROM shelf",
+    ],
+)
 def test_the_cache_can_be_lost(loss, tmp_path, monkeypatch, applied):
     steady = six_sources(tl.Adaptive())
     for round in range(30):
@@ -245,7 +253,9 @@ def test_a_snapshot_can_name_no_foreign_class(name, path):
 
 def test_snapshots_keep_shared_objects_shared_and_every_digit():
     array = np.asfortranarray(np.random.default_rng(0).random((3, 2)))
-    value = {(1, "a"): [array, array, np.float32(0.1), 1 / 3, -math.inf, {2}, pd.Timestamp("2024-01-01", tz="Asia/Tokyo")]}
+    value = {
+        (1, "a"): [array, array, np.float32(0.1), 1 / 3, -math.inf, {2}, pd.Timestamp("2024-01-01", tz="Asia/Tokyo")]
+    }
     first, second, *rest = snapshots.decode(snapshots.encode(value))[1, "a"]
     assert first is second and first.flags.f_contiguous and first.flags.writeable and (first == array).all()
     assert repr(rest) == repr(value[1, "a"][2:])

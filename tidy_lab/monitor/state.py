@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from tidy_lab.loop.health import SOUND, Condition
 from tidy_lab.loop.loop import Loop, Told
 from tidy_lab.monitor.labels import Entry, Label, Question, plain, round_of
 from tidy_lab.monitor.roster import Roster
@@ -59,6 +60,10 @@ class State:
     def holds_back(self, question: Question) -> bool:
         return question in self._held
 
+    def health(self, name: str, item: str | None) -> Condition:
+        number = self.roster.numbers.get(name)
+        return SOUND if number is None else self.loop.health.state(number, item)
+
     def context(self, question: Question, shelf: Shelf) -> Context:
         return self._open.get(question) or self._with_population(shelf["ask", *question])
 
@@ -105,11 +110,8 @@ class State:
         self.silences[question.item].note(context.index, asked, answers)
         if "estimate" not in entry:
             entry.update(zip(("estimate", "low", "high"), map(plain, told.estimate)))
-            states = {name: self.health(name, question.item)[0] for name in entry["reports"]}
-            entry["faults"] = {name: state for name, state in states.items() if state != "sound"}
-
-    def health(self, name: str, item: str | None) -> tuple[str, Any, str]:
-        return "sound", None, ""
+            states = {name: self.health(name, question.item).state for name in entry["reports"]}
+            entry["faults"] = {name: state for name, state in states.items() if state != SOUND.state}
 
     def _learn(self, question: Question, shelf: Shelf) -> None:
         if (told := self._told.pop(question, None)) is None:

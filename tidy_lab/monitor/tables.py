@@ -43,7 +43,9 @@ def health_table(state: State) -> pd.DataFrame:
         if name in roster.staying
         for item in sorted(state.silences) or [None]
     ]
-    table = pd.DataFrame(rows, columns=["source", "item", "state", "since", "why"])
+    table = pd.DataFrame(rows, columns=["source", "item", "state", "since", "why"], dtype=object)
+    table["since"] = pd.array(table["since"].tolist())  # whole numbers stay whole beside the blanks
+    table = table.infer_objects()
     return table if state.has_items else table.drop(columns="item")
 
 
