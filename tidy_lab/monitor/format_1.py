@@ -5,6 +5,9 @@ import json
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from tidy_lab.loop.intervals import Guess
 from tidy_lab.monitor.labels import Entry, Question, label_of, zone_of
 from tidy_lab.monitor.store import Store, check_version, damaged
 
@@ -69,7 +72,8 @@ def _convert(old: Entry, store: Store) -> None:
         entry["low"] = old["estimate"] - half_width if known else None
         entry["high"] = old["estimate"] + half_width if known else None
     if "judged" in old:
-        entry["rehearsed"] = entry.pop("judged")
+        values = np.array(list(old["reports"].values()), dtype=float)
+        entry["rehearsed"] = Guess.of(entry.pop("judged"), values)
     if old.get("known_from") is not None:
         entry["known_from"] = label_of(old["known_from"])
     store.write(entry)

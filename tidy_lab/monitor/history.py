@@ -16,12 +16,12 @@ def history_entries(panel: Panel, strategy: Strategy, budget: float, seed: int) 
     known_from = panel.questions.merge(panel.truth, how="left").reindex(columns=["known_from"])["known_from"]
     ids = panel.ids.to_numpy()
     rehearsed = rehearse(panel, strategy, budget, seed, n_rounds)
-    for position, (estimate, turn, due) in enumerate(zip(rehearsed, turns(panel), known_from)):
+    for position, (guess, turn, due) in enumerate(zip(rehearsed, turns(panel), known_from)):
         question = Question.of(turn.round, turn.item)
         reporters = ids[panel.round_reports(position)[0]].tolist()
         reports = dict(zip(ids[turn.available], turn.values.tolist()))
         zone = zone_of(turn.round)
         yield question.entry("ask", zone=zone, available=reporters, query=plain(turn.query), asked=list(reports))
-        yield question.entry("tell", reports=reports, rehearsed=plain(estimate))
+        yield question.entry("tell", reports=reports, rehearsed=list(map(plain, guess)))
         if not math.isnan(turn.truth):
             yield question.entry("reveal", truth=turn.truth, known_from=None if plain(due) is None else label_of(due))

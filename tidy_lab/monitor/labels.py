@@ -52,7 +52,9 @@ def zone_of(round: Any) -> str | None:
 
 
 def round_of(label: Label, zone: str | None = None) -> Any:
-    return pd.Timestamp(label, tz=zone) if isinstance(label, str) else label
+    if not isinstance(label, str):
+        return label
+    return pd.Timestamp(label).tz_convert(zone) if zone else pd.Timestamp(label)
 
 
 def check_comparable(labels: Sequence[Label]) -> None:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from tidy_lab.loop.health import SOUND, Condition
+from tidy_lab.loop.intervals import Guess
 from tidy_lab.loop.loop import Loop, Told
 from tidy_lab.monitor.labels import Entry, Label, Question, plain, round_of
 from tidy_lab.monitor.roster import Roster
@@ -106,7 +107,8 @@ class State:
         reports = Reports(sources, np.array([answers[source] for source in sources.tolist()], dtype=float))
         asked = self.roster.numbers_of(entry["reports"]).tolist()
         silent = [source for source in asked if source not in answers]
-        self._told[question] = told = self.loop.tell(context, reports, silent, entry.get("rehearsed"))
+        rehearsed = Guess(*np.array(entry["rehearsed"], dtype=float).tolist()) if "rehearsed" in entry else None
+        self._told[question] = told = self.loop.tell(context, reports, silent, rehearsed)
         self.silences[question.item].note(context.index, asked, answers)
         if "estimate" not in entry:
             entry.update(zip(("estimate", "low", "high"), map(plain, told.estimate)))

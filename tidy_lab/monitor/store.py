@@ -114,9 +114,9 @@ class Store:
         details = dict(entry)
         id, *columns = (details.pop(name, None) for name in ("id", "call", "round", "item"))
         columns.append(_as_json(details))
-        self.value("REPLACE INTO log VALUES (?, ?, ?, ?, ?, ?)", id, *columns, _checksum(*columns))
         self.mark_changed()
-        return id or self.value("SELECT last_insert_rowid()")
+        self.value("REPLACE INTO log VALUES (?, ?, ?, ?, ?, ?)", id, *columns, _checksum(*columns))
+        return self.value("SELECT last_insert_rowid()")
 
     def erase(self, entry: Entry) -> None:
         self.value("DELETE FROM log WHERE id = ?", entry["id"])
