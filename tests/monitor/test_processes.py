@@ -49,7 +49,7 @@ def reveal(path, own_receipts, polled):
             with tl.Monitor.open(path) as monitor:
                 monitor.reveal(int(round), readings(int(round))[0])
                 note(own_receipts, round)
-        time.sleep(0.01)
+        time.sleep(0.05)
 
 
 def test_four_pollers_and_a_lab_that_are_killed_at_random_lose_no_call(tmp_path):
@@ -62,9 +62,10 @@ def test_four_pollers_and_a_lab_that_are_killed_at_random_lose_no_call(tmp_path)
     processes = [start(*job) for job in jobs]
     rng, kills = random.Random(0), 0
     try:
-        while any(len(receipts(file)) < TICKS for file in files):
-            time.sleep(rng.uniform(0, 0.2))
-            assert all(process.exitcode in (None, 0) for process in processes)
+        for progress in [*sorted(rng.sample(range(3 * TICKS), 20)), 5 * TICKS]:
+            while sum(len(receipts(file)) for file in files) < progress:
+                assert all(process.exitcode in (None, 0) for process in processes)
+                time.sleep(rng.uniform(0, 0.1))
             victim = rng.randrange(5)
             kills += processes[victim].is_alive()
             processes[victim].kill()
