@@ -156,7 +156,8 @@ class Sweep:
 
     def _tasks(self, pieces: int) -> Iterator[tuple[World, int, list[Trial]]]:
         """A task shares one panel among its trials. It is split into pieces only to keep every worker busy."""
-        for (world, seed), trials in self._trials.items():
+        # Seed by seed, so that a sweep that is stopped has covered the whole grid.
+        for (world, seed), trials in sorted(self._trials.items(), key=lambda task: task[0][1]):
             for piece in range(min(pieces, len(trials))):
                 yield world, seed, list(trials.values())[piece::pieces]
 
