@@ -51,15 +51,26 @@ class Cache:
         self._store.value("DELETE FROM snapshots WHERE entry >= ?", entry)
 
     def __setitem__(self, key: tuple[Any, ...], waiting: Any) -> None:
-        self._store.value("REPLACE INTO shelf VALUES (?, ?)", json.dumps(key), zlib.compress(encode(waiting)))
+        data = encode(waiting)
+        self._store.value("INSERT OR IGNORE INTO shelf VALUES ('sample', ?)", data)
+        packer = zlib.compressobj(zdict=self._sample)
+        self._store.value("REPLACE INTO shelf VALUES (?, ?)", json.dumps(key), packer.compress(data) + packer.flush())
 
     def __getitem__(self, key: tuple[Any, ...]) -> Any:
-        data = self._store.value("SELECT data FROM shelf WHERE key = ?", json.dumps(key))
-        return _unpack(data)
+        return _unpack(self._store.value("SELECT data FROM shelf WHERE key = ?", json.dumps(key)), self._sample)
+
+    @property
+    def _sample(self) -> bytes:
+        """The first question to be shelved. The others are much like it, so they are compressed against it."""
+        return self._store.value("SELECT data FROM shelf WHERE key = 'sample'") or b""
 
 
-def _unpack(data: bytes | None) -> Any:
+def _unpack(data: bytes | None, sample: bytes = b"") -> Any:
     try:
-        return decode(zlib.decompress(data or b""))
+        unpacker = zlib.decompressobj(zdict=sample)
+        whole = unpacker.decompress(data or b"")
+        if not unpacker.eof:
+            raise LostCacheError
+        return decode(whole)
     except (zlib.error, ValueError) as error:
         raise LostCacheError from error

@@ -453,13 +453,14 @@ class Monitor:
         values: dict[str, float | None] = dict.fromkeys(asked)
         unheard = set(asked)
         known = self._journal.state.roster.rows
+        where = f"in round {question}"
         for source, value in reports.items():
             if (name := str(source)) not in unheard:
                 fault = "has two values" if name in asked else "was not asked" if name in known else "is unknown"
-                raise ValueError(f"Source {source!r} {fault} in round {question}. Asked were: {asked}.")
+                raise ValueError(f"Source {source!r} {fault} {where}. Asked were: {asked}.")
             unheard.remove(name)
             if not is_missing(value):
-                values[name] = as_number(value, f"The report of source {source!r} in round {question}")
+                values[name] = as_number(value, f"The report of source {source!r} {where}")
         return values
 
 

@@ -1,7 +1,6 @@
 """A monitor's SQLite database: its settings, its log and its cache. docs/monitor.md has the format."""
 
 import json
-import secrets
 import sqlite3
 import zlib
 from collections.abc import Iterator
@@ -22,6 +21,7 @@ _SCHEMA = f"""
     CREATE TABLE snapshots (entry INTEGER PRIMARY KEY, data BLOB);
     CREATE TABLE shelf (key TEXT PRIMARY KEY, data BLOB) WITHOUT ROWID;
 """
+_as_json = json.JSONEncoder(separators=(",", ":"), default=plain).encode
 
 
 class NotADatabaseError(ValueError):
@@ -98,10 +98,10 @@ class Store:
 
     def entries(self, condition: str, *parameters: Any) -> Iterator[Entry]:
         """The entries of the log that meet a condition, in order."""
-        for id, call, round, item, details, checksum in self.rows(
+        for id, call, round, item, details, crc in self.rows(
             f"SELECT * FROM log WHERE {condition} ORDER BY id", *parameters
         ):
-            if checksum != _checksum(call, round, item, details):
+            if crc != checksum(call, round, item, details):
                 raise damaged(self.name, f"entry {id} does not match its checksum")
             yield {"id": id, "call": call, "round": round, "item": item} | json.loads(details)
 
@@ -115,7 +115,7 @@ class Store:
         id, *columns = (details.pop(name, None) for name in ("id", "call", "round", "item"))
         columns.append(_as_json(details))
         self.mark_changed()
-        self.value("REPLACE INTO log VALUES (?, ?, ?, ?, ?, ?)", id, *columns, _checksum(*columns))
+        self.value("REPLACE INTO log VALUES (?, ?, ?, ?, ?, ?)", id, *columns, checksum(*columns))
         return self.value("SELECT last_insert_rowid()")
 
     def erase(self, entry: Entry) -> None:
@@ -123,7 +123,7 @@ class Store:
         self.mark_changed()
 
     def mark_changed(self) -> None:
-        self.set(revision=secrets.token_hex(16))
+        self.value("REPLACE INTO settings VALUES ('revision', printf('\"%s\"', hex(randomblob(16))))")
 
     def __getstate__(self) -> tuple[str, bytes]:
         return self.name, self.connection.serialize()
@@ -147,9 +147,5 @@ def damaged(name: Any, cause: str) -> ValueError:
     return ValueError(f"{name} is damaged or is not a saved monitor: {cause}. Restore it from a backup.")
 
 
-def _as_json(value: Any) -> str:
-    return json.dumps(value, separators=(",", ":"), default=plain)
-
-
-def _checksum(*columns: Any) -> int:
+def checksum(*columns: Any) -> int:
     return zlib.crc32(" ".join(map(str, columns)).encode())
