@@ -16,7 +16,16 @@ sys.path.insert(0, str(Path(__file__).parent))
 from reference import write_reference
 
 ROOT = Path(__file__).parent.parent
-COPIED = ["*.md", "LICENSE", "CITATION.cff", "data/NOTICE.md", "docs/*.md", "docs/images/*", "notebooks/*.ipynb"]
+COPIED = [
+    "*.md",
+    "LICENSE",
+    "CITATION.cff",
+    "data/NOTICE.md",
+    "data/*/LICENSE",
+    "docs/*.md",
+    "docs/images/*",
+    "notebooks/*.ipynb",
+]
 GUIDES = ["learning", "teaching", "research", "sensors"]
 # A page that is not listed follows these.
 MANUAL = [
@@ -53,9 +62,8 @@ autodoc_member_order = "bysource"
 autodoc_inherit_docstrings = False
 autodoc_preserve_defaults = True
 autosummary_generate = False
-napoleon_use_ivar = True
+napoleon_custom_sections = [("Attributes", "params_style")]
 toc_object_entries_show_parents = "hide"
-viewcode_follow_imported_members = True
 
 html_theme = "sphinx_book_theme"
 html_static_path = ["style"]
@@ -73,10 +81,26 @@ staging = TemporaryDirectory()
 
 
 def setup(app):
-    app.srcdir = source = Path(staging.name)
+    app.srcdir = Path(staging.name, "pages")
+    gather(Path(app.srcdir))
+    app.connect("builder-inited", keep_figures_in_staging, priority=600)
+    app.connect("autodoc-skip-member", skip_scikit_learns_methods)
+
+
+def keep_figures_in_staging(app):
+    """myst-nb would leave a folder of them beside the site."""
+    app.env.mystnb_config.output_folder = str(Path(staging.name, "figures"))
+
+
+def skip_scikit_learns_methods(app, what, name, member, skip, options):
+    return skip or str(getattr(member, "__module__", "")).startswith("sklearn")
+
+
+def gather(source):
+    """Copy the pages. The README becomes the home page, and gains the table of contents."""
     for path in (path for pattern in COPIED for path in ROOT.glob(pattern)):
         copy = source / path.relative_to(ROOT)
-        copy.parent.mkdir(exist_ok=True)
+        copy.parent.mkdir(parents=True, exist_ok=True)
         shutil.copy(path, copy)
         if copy.suffix in (".md", ".ipynb"):
             copy.write_bytes(copy.read_bytes().replace(b"README.md", b"index.md"))

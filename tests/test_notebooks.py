@@ -11,7 +11,7 @@ from tests.course.lessons import LESSONS, exercises, is_check, read
 from tests.course.tiny import marks, nbgrader, printed
 from tidy_lab.batch.execution import NotebookFailed, execute
 from tidy_lab.batch.parameters import declared_parameters
-from tidy_lab.batch.storing import faults, stored_parameters
+from tidy_lab.batch.storing import faults
 from tidy_lab.bundle import NOTEBOOKS
 from tidy_lab.cli import PAPER, SUMMARIES
 from tidy_lab.course.checking import GRADING_VARIABLE
@@ -30,6 +30,7 @@ def every(paths):
 
 
 every_notebook = every(PATHS)
+BENCHMARK = NOTEBOOKS / "benchmark.ipynb"  # It has a test of its own, at a smaller size.
 every_lesson = every(LESSONS)
 
 
@@ -52,7 +53,7 @@ def run_and_grade(paths, folder):
         output = (solved if path in lessons else cwd) / path.name
         environment = {GRADING_VARIABLE: "validate", FOLDER_VARIABLE: str(cwd)}
         try:
-            execute(path, output, stored_parameters(read(path)), cwd=cwd, timeout=600, environment=environment)
+            execute(path, output, cwd=cwd, timeout=600, environment=environment)
         except NotebookFailed as error:
             failures[path] = error
     course = SimpleNamespace(folder=folder, failures=failures)
@@ -83,7 +84,7 @@ def course(path, graded_shelf):
     return graded_shelf(SHELVES[path])
 
 
-@every_notebook
+@every([path for path in PATHS if path != BENCHMARK])
 def test_it_runs_from_another_folder(path, course):
     if path in course.failures:
         raise course.failures[path]

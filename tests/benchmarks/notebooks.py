@@ -6,10 +6,7 @@ import tempfile
 from functools import partial
 from pathlib import Path
 
-import nbformat
-
 from tests.benchmarks.timing import seconds
-from tidy_lab.batch.storing import stored_parameters
 from tidy_lab.bundle import NOTEBOOKS
 
 COMMAND = Path(sys.executable).with_name("tidy-lab")
@@ -18,10 +15,8 @@ COMMAND = Path(sys.executable).with_name("tidy-lab")
 def measure():
     _time_run("03_model_tree")  # Compiles the tree, if that is still to do.
     times = {}
-    for path in sorted(NOTEBOOKS.glob("*.ipynb")):
-        stored = stored_parameters(nbformat.read(path, as_version=4))
-        options = [word for name, value in stored.items() for word in ("-p", name, str(value))]
-        times[path.stem] = _time_run(path.stem, *options)
+    for path in [*sorted(NOTEBOOKS.glob("[0-9]*.ipynb")), NOTEBOOKS / "workbench.ipynb"]:
+        times[path.stem] = _time_run(path.stem)
         yield f"tidy-lab run {path.stem}", times[path.stem], "s"
     slowest = max((name for name in times if name[0].isdigit()), key=times.get)
     yield f"The slowest lesson, {slowest}, against lesson 0", times[slowest] / times["00_start_here"], "×"

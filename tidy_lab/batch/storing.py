@@ -4,7 +4,6 @@ import json
 import re
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import nbformat
 from nbformat import NotebookNode
@@ -27,7 +26,7 @@ def refresh(path: Path, *, size: str = "full") -> list[str]:
     notebook = nbformat.read(path, as_version=4)
     own = {key: notebook.metadata[key] for key in ["tidy_lab"] if key in notebook.metadata}
     parameters = {"size": size} if "size" in declared_parameters(notebook) else {}
-    parameters |= stored_parameters(notebook)
+    parameters |= own.get("tidy_lab", {}).get("stored_parameters", {})  # Such as a data set that needs no download.
     with TemporaryDirectory() as name:
         folder = Path(name)
         executed = execute(path, folder / path.name, parameters, cwd=folder, environment={GRADING_VARIABLE: "validate"})
@@ -41,11 +40,6 @@ def refresh(path: Path, *, size: str = "full") -> list[str]:
     nbformat.write(notebook, path)
     stderr = (output.text for cell in outputs.values() for output in cell if output.get("name") == "stderr")
     return [text.strip() for text in stderr if text.strip() and not PROGRESS_BAR.search(text)]
-
-
-def stored_parameters(notebook: NotebookNode) -> dict[str, Any]:
-    """What the notebook's metadata sets for its stored outputs, such as a data set that needs no download."""
-    return dict(notebook.metadata.get("tidy_lab", {}).get("stored_parameters", {}))
 
 
 def _clean(outputs: list[NotebookNode], count: int) -> list[NotebookNode]:
