@@ -93,7 +93,7 @@ class Peers:
                 self.repeats[source] = Repeats(value, anchor=self._last_consensus[source].item())
             if repeats := self.repeats.get(source):
                 is_backed = np.count_nonzero(reports.values == value) > 2 * len(witnesses)
-                is_right = is_backed or abs(corrected[position] - peers) <= self.tolerance
+                is_right = bool(is_backed or abs(corrected[position] - peers) <= self.tolerance)
                 repeats.see(value, peers, self.tolerance, is_right)
                 self.stuck[source] = repeats.is_stuck
                 doubted[position] = repeats.is_stuck or not (changed[position] or is_right)

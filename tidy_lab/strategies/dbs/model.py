@@ -36,6 +36,16 @@ class DiversityModel:
         self._latest_round = -1
         self._forget_agreement()
 
+    def _forget_agreement(self) -> None:
+        self._evidence = PairEvidence()
+        self._misfit: ChangeDetector = ChangeDetector()
+        self._misses = ChangeDetector()
+        self._distances: Floats = np.empty((0, 0))
+        self._agreement: Floats = np.empty(0)
+        self._rounds = 0
+        self._comparisons = 0
+        self._comparisons_at_revision = 0
+
     @property
     def n_groups(self) -> int:
         return len(self.group_trust)
@@ -158,14 +168,6 @@ class DiversityModel:
             self.revise(context)
             if self.n_groups != groups_before:
                 self._misfit = ChangeDetector()
-
-    def _forget_agreement(self) -> None:
-        self._evidence = PairEvidence()
-        self._misfit = ChangeDetector()
-        self._misses = ChangeDetector()
-        self._distances = np.empty((0, 0))
-        self._agreement = np.empty(0)
-        self._rounds = self._comparisons = self._comparisons_at_revision = 0
 
     def _note_scatter(self, context: Context, reports: Reports) -> None:
         groups = self.groups_of(context, reports.sources)
