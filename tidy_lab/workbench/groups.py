@@ -9,23 +9,23 @@ from scipy.special import betaln
 
 from tidy_lab.framework.arrays import Floats, Ints
 from tidy_lab.framework.diversity import link_sources
-from tidy_lab.panels.panel import Panel
 from tidy_lab.workbench.agreement import Agreement, correlate, deviations_from, deviations_from_consensus
 from tidy_lab.workbench.explanation import Explanation, explain_agreement
-from tidy_lab.workbench.readings import reading_matrix
+from tidy_lab.workbench.readings import Readings, mean_of_known
 
 ALONE = 0
 FALSE_ALARM = 0.01
 MOST_OUTSIDERS = 60
 ENOUGH_ROUNDS = 20
-CLEAR_CUT, USEFUL = 0.95, 0.2  # shares of the variance in agreement that a grouping describes
+MOST_QUESTIONS = 5_000
+CLEAR_CUT = 0.95  # a share of the variance in agreement that a grouping describes
+USEFUL = 0.2
 
 
 @dataclass(frozen=True)
 class Grouping:
-    """Arrays are in the order of `sources`, which holds the panel's numbers of the sources that were compared."""
+    """Arrays are by source number."""
 
-    sources: Ints
     groups: Ints  # from 1, the largest first, or ALONE
     merges: Floats
     agreement: Agreement
@@ -40,32 +40,43 @@ class Grouping:
         return against_truth if evidence >= ENOUGH_ROUNDS else self.agreement.between(members, members)[0]
 
 
-def find_groups(panel: Panel) -> Grouping:
+def find_groups(readings: Readings) -> Grouping:
     """Cluster the sources by the correlation of their deviations, and keep the clusters that chance cannot explain.
 
     Where those clusters are blurred and the features explain agreement, cluster what the features predict instead,
     as the paper does: such groups have a cause, and a new source can be placed in one.
     """
-    positions, sources, readings = reading_matrix(panel, np.arange(len(panel.rounds)))
-    truths = panel.truths[positions]
-    known = np.isfinite(truths)
-    errors = correlate(deviations_from(truths[known], readings[known])) if known.sum() >= ENOUGH_ROUNDS else None
-    _, _, groups = _observed_groups(readings, np.ones(len(sources)), errors)
+    features = readings.panel.features
+    judged = readings.judged[-MOST_QUESTIONS:]
+    readings = readings[-MOST_QUESTIONS:]
+    errors = None
+    if len(judged) >= ENOUGH_ROUNDS:
+        errors = _correlate_items(judged, lambda item: deviations_from(item.truths, item.values))
+    _, _, groups = _observed_groups(readings, np.ones(len(features)), errors)
     # A large group pulls the consensus toward itself, so look again with one vote for each group.
     votes = np.where(groups == ALONE, 1, 1 / np.bincount(groups)[groups])
     agreement, merges, groups = _observed_groups(readings, votes, errors)
-    explanation = explain_agreement(panel.features[sources], agreement)
+    explanation = explain_agreement(features, agreement)
     if explanation and explanation.leading and _share_described(groups, agreement) < CLEAR_CUT:
-        predicted = _link(explanation.predicted_similarity(panel.features[sources]))
+        predicted = _link(explanation.predicted_similarity(features))
         # Sources with equal features merge in no telling order, so the test takes alternate ones.
         caused = _lasting_groups(predicted, lambda *halves: _share_an_error(_dealt(halves), agreement, errors))
         if _share_described(caused, agreement) >= USEFUL:
-            return Grouping(sources, caused, predicted, agreement, errors, explanation, by_features=True)
-    return Grouping(sources, groups, merges, agreement, errors, explanation, by_features=False)
+            return Grouping(caused, predicted, agreement, errors, explanation, by_features=True)
+    return Grouping(groups, merges, agreement, errors, explanation, by_features=False)
 
 
-def _observed_groups(readings: Floats, votes: Floats, errors: Agreement | None) -> tuple[Agreement, Floats, Ints]:
-    agreement = correlate(deviations_from_consensus(readings, votes))
+def _correlate_items(readings: Readings, deviations_of: Callable[[Readings], Floats]) -> Agreement:
+    """Each item's deviations are found on their own, and brought to one size."""
+    deviations = np.empty(readings.values.shape)
+    for _, rows in readings.by_item():
+        found = deviations_of(readings[rows])
+        deviations[rows] = found / (mean_of_known(np.abs(found).ravel()) or 1)
+    return correlate(deviations)
+
+
+def _observed_groups(readings: Readings, votes: Floats, errors: Agreement | None) -> tuple[Agreement, Floats, Ints]:
+    agreement = _correlate_items(readings, lambda item: deviations_from_consensus(item.values, votes))
     merges = _link(squareform(agreement.correlation, checks=False))
     return agreement, merges, _lasting_groups(merges, lambda *halves: _share_an_error(halves, agreement, errors))
 

@@ -1,88 +1,98 @@
-"""From the notebook's parameters to a panel, budgets and seeds."""
+"""From the notebook's parameters to a panel, budgets and strategies."""
 
-import ast
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
 
-from tidy_lab.checks import check_count, check_positive
+from tidy_lab.checks import check_choice, check_positive, parse_value
 from tidy_lab.panels.datasets import BUNDLED, load_dataset
 from tidy_lab.panels.panel import Panel
 from tidy_lab.panels.reading import read_panel
+from tidy_lab.strategies import BUILT_IN
 
 USUAL_COUNTS = (1, 2, 3, 5, 10)
-_COLLECTIONS = ("columns", "ignore", "categories", "sheet", "missing")
+USUAL_STRATEGIES = ("Adaptive", "DBS")
 
 
 def open_panel(
     reports: Any = None, truth: Any = None, sources: Any = None, dataset: str | None = None, **options: Any
 ) -> tuple[Panel, str]:
-    """The files' panel or, without any, a data set; and the line of code that opens it again."""
-    files = {"reports": reports, "truth": truth, "sources": sources}
-    files = {kind: file for kind, file in files.items() if not _is_blank(file)}
+    """Read the files or, without any, a data set.
+
+    Parameters
+    ----------
+    reports, truth, sources : path or DataFrame, optional
+        As for `read_panel`.
+    dataset : str, optional
+        The data set that stands in for files. The default is the bundled one.
+    **options
+        Those of `read_panel`. One that is None is left out.
+
+    Returns
+    -------
+    panel : Panel
+    origin : str
+        The code that opens it again. A DataFrame stands in it as a variable named after its table.
+
+    Examples
+    --------
+    >>> tl.workbench.open_panel()[1]
+    "tl.load_dataset('pm10_germany')"
+    """
+    files = _given({"reports": reports, "truth": truth, "sources": sources})
     if not files:
         return load_dataset(dataset or BUNDLED), f"tl.load_dataset({dataset or BUNDLED!r})"
     if "reports" not in files:
         raise ValueError(f"Give the reports as well as the {' and the '.join(files)}.")
     if dataset not in (None, "", BUNDLED):
         raise ValueError(f"Give either files or dataset={dataset!r}, not both.")
-    options = {name: _typed(name, value) if name in _COLLECTIONS else value for name, value in options.items()}
-    options = {name: value for name, value in options.items() if not _is_blank(value)}
-    return read_panel(**files, **options), reading_code(files, options)
-
-
-def reading_code(files: Mapping[str, Any], options: Mapping[str, Any]) -> str:
-    """A call of `read_panel`. A DataFrame stands in it as a variable named after its table."""
-    paths = {kind: repr(str(file)) if isinstance(file, str | os.PathLike) else kind for kind, file in files.items()}
-    arguments = paths | {name: repr(value) for name, value in options.items()}
-    return f"tl.read_panel({', '.join(f'{name}={value}' for name, value in arguments.items())})"
+    options = {name: _typed(value) for name, value in _given(options).items()}
+    arguments = [f"{kind}={_as_code(file) or kind}" for kind, file in files.items()]
+    arguments += [f"{name}={value!r}" for name, value in options.items()]
+    return read_panel(**files, **options), f"tl.read_panel({', '.join(arguments)})"
 
 
 def checked_budgets(budgets: Any, panel: Panel) -> list[float]:
-    """Ascending. By default, the price of 1, 2, 3, 5 and 10 typical sources and of the dearest, short of them all."""
-    if _is_blank(budgets):
+    """Ascending. By default, the price of 1, 2, 3, 5 and 10 typical sources, of the dearest, and of them all."""
+    if not (listed := as_list(budgets)):
         typical = np.quantile(panel.costs, 0.5, method="lower")
-        usual = {float(f"{count * typical:.12g}") for count in USUAL_COUNTS}
-        usual.add(max(*usual, float(panel.costs.max())))
-        return sorted(budget for budget in usual if budget == min(usual) or budget < panel.costs.sum() * (1 - 1e-9))
-    budgets = _numbers(budgets)
-    for budget in budgets:
+        usual = [count * typical for count in USUAL_COUNTS]
+        listed = np.minimum([*usual, max(*usual, panel.costs.max()), np.inf], panel.costs.sum()).tolist()
+    for budget in listed:
         check_positive("budget", budget)
         if budget < panel.costs.min():
             raise ValueError(f"A budget of {budget:g} buys nothing: the cheapest source costs {panel.costs.min():g}.")
-    return sorted(set(map(float, budgets)))
+    return sorted({float(f"{budget:.12g}") for budget in listed})
 
 
-def checked_seeds(seeds: Any) -> list[int]:
-    """From a count or a list."""
-    if isinstance(seeds, str) and seeds.strip().isdigit():
-        seeds = int(seeds)
-    if not isinstance(seeds, Iterable) or _is_blank(seeds):
-        check_count("seeds", seeds)
-        return list(range(seeds))
-    seeds = _numbers(seeds)
-    for seed in seeds:
-        check_count("seed", seed, low=0)
-    return list(dict.fromkeys(seeds))
+def checked_strategies(strategies: Any) -> list[str]:
+    names = list(USUAL_STRATEGIES) if strategies is None else as_list(strategies)
+    for name in names:
+        check_choice("A strategy", name, [*BUILT_IN, "all"])
+    return list(BUILT_IN if "all" in names else dict.fromkeys(names))
 
 
-def _numbers(given: Any) -> list[Any]:
+def as_list(given: Any) -> list[Any]:
+    """From one value, several, or a text such as "2, 5"."""
     if isinstance(given, str):
-        given = _typed("A list of numbers", f"[{given.strip().strip('[]()')}]")
+        given = parse_value(f"[{given.strip().strip('[]()')}]")
+    if given is None:
+        return []
     return list(given) if isinstance(given, Iterable) else [given]
 
 
-def _typed(name: str, value: Any) -> Any:
+def _given(values: dict[str, Any]) -> dict[str, Any]:
+    return {name: value for name, value in values.items() if not (value is None or isinstance(value, str) and not value)}
+
+
+def _typed(value: Any) -> Any:
     """papermill's `-p` passes a list or a dict as text."""
-    if not (isinstance(value, str) and value.lstrip().startswith(("[", "{"))):
-        return value
-    try:
-        return ast.literal_eval(value.strip())
-    except (ValueError, SyntaxError):
-        raise ValueError(f"{name} must be written as in Python, with text in quotes, not as {value!r}.") from None
+    return parse_value(value) if isinstance(value, str) and value.lstrip().startswith(("[", "{")) else value
 
 
-def _is_blank(value: Any) -> bool:
-    return value is None or (isinstance(value, str | list | tuple | dict) and not value)
+def _as_code(file: Any) -> str | None:
+    if isinstance(file, list | tuple):
+        return repr([str(path) for path in file])
+    return repr(str(file)) if isinstance(file, str | os.PathLike) else None

@@ -1,25 +1,53 @@
 """All that the workbench computes for one panel. Each part is computed when it is first needed."""
 
-import sys
 from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from tqdm.auto import tqdm
 
+from tidy_lab.checks import as_seeds, parse_value
+from tidy_lab.framework.arrays import Bools
+from tidy_lab.loop.health import check_panel
 from tidy_lab.panels.panel import Panel
-from tidy_lab.workbench.contest import FEWEST_TRUTHS, RELIABLE, Contest, Progress, hold_contest
-from tidy_lab.workbench.groups import ALONE, Grouping, find_groups
-from tidy_lab.workbench.inputs import checked_budgets, checked_seeds
-from tidy_lab.workbench.inventory import bias_and_spread, in_service, what_was_read
-from tidy_lab.workbench.wording import MOST_NAMED, listed
+from tidy_lab.workbench.advice import Advice
+from tidy_lab.workbench.clock import find_shift
+from tidy_lab.workbench.contest import Entry, Replays, error_table, fixed_entries
+from tidy_lab.workbench.formula import Formula
+from tidy_lab.workbench.groups import Grouping, find_groups
+from tidy_lab.workbench.inputs import checked_budgets, checked_strategies
+from tidy_lab.workbench.inventory import bias_and_spread, what_was_read
+from tidy_lab.workbench.readings import FEWEST_TRUTHS, Readings, within_limits
+from tidy_lab.workbench.suspects import without_suspects
 
 MOSTLY_SHARED = 0.5
+REGULAR = 0.9  # a stand-in reports at least this share as often as its group's busiest member
 
 
 class Study:
-    """`origin` is the code that opens the panel. `progress` is a function of the steps done and the steps in all."""
+    """Which of a panel's sources to keep, how to combine them, and how far off that will be.
+
+    Parameters
+    ----------
+    panel : Panel
+    origin : str
+        The code that opens the panel, from `open_panel`. The report's code begins with it.
+    budgets : float or list of float, optional
+        Money per round. The advice stays within the largest. By default it has no limit.
+    seeds : int or list of int, default 1
+        The runs of each strategy.
+    strategies : list of str, optional
+        The built-in strategies to replay, or "all". The default is Adaptive and DBS.
+    trust_clock : bool, default False
+        Advise even if the reports match the reference better at another time.
+
+    Examples
+    --------
+    >>> truth = np.random.default_rng(0).normal(20, 5, 30)
+    >>> table = pd.DataFrame({"round": range(30), "double": 2 * truth, "coarse": truth.round(-1), "truth": truth})
+    >>> tl.workbench.Study(tl.read_panel(table)).tables()["formula"][["source", "slope", "weight"]].round(2)
+       source  slope  weight
+    0  double    0.5     1.0
+    """
 
     def __init__(
         self,
@@ -27,83 +55,118 @@ class Study:
         origin: str = "tl.read_panel(...)",
         *,
         budgets: Any = None,
-        seeds: Any = 3,
-        progress: Progress | None = None,
+        seeds: Any = 1,
+        strategies: Any = None,
+        trust_clock: bool = False,
     ):
-        self.panel, self.origin, self._progress = panel, origin, progress
-        self.budgets, self.seeds = checked_budgets(budgets, panel), checked_seeds(seeds)
-        self.n_truths = int(np.isfinite(panel.truths[np.diff(panel.offsets) > 0]).sum())
-        self.has_truth = self.n_truths >= FEWEST_TRUTHS
+        self.given = panel
+        self.origin = origin
+        self.panel = within_limits(panel)
+        self.budgets = checked_budgets(budgets, self.panel)
+        self.seeds = as_seeds(parse_value(seeds) if isinstance(seeds, str) else seeds)
+        self.strategies = checked_strategies(strategies)
+        self.as_read = Readings.of(self.panel)
+        self.readings, self.suspects = without_suspects(self.as_read)
+        self.has_truth = self.readings.judged.n_rounds >= FEWEST_TRUTHS
+        self.shift = find_shift(self.readings) if self.has_truth and not trust_clock else None
+
+    @cached_property
+    def faults(self) -> pd.DataFrame:
+        """The spells in which a source was stuck, silent or drifting. One that lasts to the end has no `until`."""
+        return check_panel(self.panel)
+
+    @cached_property
+    def usable(self) -> Bools:
+        """By item and source: whether it reports, has not left, and has no fault at the end."""
+        usable = self.readings.heard() & (self.panel.left >= len(self.panel.rounds))
+        lasting = self.faults[self.faults["until"].isna()]
+        items = self.panel.items.get_indexer(lasting["item"]) if len(self.panel.items) else 0
+        usable[items, self.panel.ids.get_indexer(lasting["source"])] = False
+        return usable
+
+    @cached_property
+    def advice(self) -> Advice | None:
+        """None without enough truth, or if the reference's clock is wrong."""
+        if not self.has_truth or (self.shift and self.shift.is_a_fault):
+            return None
+        return Advice(self.readings, self.usable, self.budgets[-1])
+
+    @cached_property
+    def formulas(self) -> dict[float, Formula]:
+        """For each budget that buys any source, the formula that the advised split chooses."""
+        formulas = {budget: self.advice.split.chooser.formula(budget) for budget in self.budgets} if self.advice else {}
+        return {budget: formula for budget, formula in formulas.items() if len(formula.sources)}
+
+    @cached_property
+    def entries(self) -> list[Entry]:
+        """Each method's estimates of the later rounds. The first is Adaptive's, with the sources to keep."""
+        if self.advice is None:
+            return []
+        replays = Replays(self.advice)
+        budgets = [budget for budget in self.budgets if budget < self.panel.costs.sum()] or self.budgets
+        live = [replays.of_strategy(name, budget, self.seeds) for name in self.strategies for budget in budgets]
+        return [replays.of_the_kept(), *fixed_entries(self.advice.split.later, self.formulas), *live]
+
+    @cached_property
+    def errors(self) -> pd.DataFrame:
+        """A row for each of the entries."""
+        return error_table(self.entries)
 
     @cached_property
     def grouping(self) -> Grouping:
-        return find_groups(self.panel)
-
-    @cached_property
-    def contest(self) -> Contest | None:
-        """None without enough truth."""
-        with tqdm(desc="Replaying", delay=1, leave=False, disable=bool(self._progress), file=sys.stderr) as bar:
-
-            def advance(_done: int, total: int) -> None:
-                bar.total = total
-                bar.update()
-
-            return hold_contest(self.panel, self.budgets, self.seeds, self._progress or advance)
-
-    @property
-    def keep(self) -> list[str]:
-        """The recommended short list. It is empty if there is none, or if the tested one was too often silent."""
-        contest = self.contest
-        if contest is None or contest.choice is None or contest.choice["answered"] < RELIABLE:
-            return []
-        return contest.advised.get(contest.choice["budget"], [])
-
-    @cached_property
-    def behaviour(self) -> pd.DataFrame:
-        """By source number: bias and spread, whether it is in service, the group, and the most similar other source."""
-        grouping, table = self.grouping, bias_and_spread(self.panel, self.has_truth)
-        table["in_service"] = in_service(self.panel, len(self.panel.rounds))
-        similarity = np.where(grouping.agreement.evidence > 0, grouping.agreement.correlation, -np.inf)
-        closest = {"closest": self.panel.ids[grouping.sources[similarity.argmax(axis=1)]]}
-        nearest = pd.DataFrame(closest | {"similarity": similarity.max(axis=1)}, grouping.sources)
-        table["group"] = pd.Series(grouping.groups, grouping.sources).reindex(table.index, fill_value=ALONE)
-        return table.join(nearest[np.isfinite(nearest["similarity"])])
+        """Which sources stray together."""
+        return find_groups(self.readings)
 
     @cached_property
     def groups(self) -> pd.DataFrame:
         """`worth` is the number of independent sources whose mean would be as steady as the whole group's."""
         rows = []
         for group in range(1, self.grouping.groups.max() + 1):
-            names = sorted(self.behaviour["source"][self.behaviour["group"] == group])
+            names = sorted(self.panel.ids[self.grouping.groups == group])
             shared = max(self.grouping.shared_error(group), 0)
             worth = len(names) / (1 + (len(names) - 1) * shared)
-            rows.append((group, len(names), shared, worth, listed(names, MOST_NAMED)))
+            rows.append((group, len(names), shared, worth, ", ".join(names)))
         return pd.DataFrame(rows, columns=["group", "sources", "shared_error", "worth", "members"])
 
     @cached_property
     def sources(self) -> pd.DataFrame:
-        """`behaviour`, with `keep` and `redundant`.
-
-        In a group that shares most of its error, the sources in service are redundant, except those kept or, failing
-        them, one stand-in.
-        """
-        table = self.behaviour.assign(keep=self.behaviour["source"].isin(self.keep))
+        """The kept first. In a group that shares most of its error, all are redundant but the kept or one stand-in."""
+        agreement = self.grouping.agreement
+        similarity = pd.DataFrame(agreement.correlation, columns=self.panel.ids).where(agreement.evidence > 0)
+        table = bias_and_spread(self.readings, self.has_truth)
+        table["in_service"] = self.usable.any(axis=0)
+        table["group"] = self.grouping.groups
+        table["closest"] = similarity.dropna(how="all").idxmax(axis="columns")
+        table["similarity"] = similarity.max(axis="columns")
+        table["keep"] = self.advice.keep if self.advice else False
+        if self.advice:
+            table["picked"] = sum(split.formula.weight.any(axis=0).astype(int) for split in self.advice.splits)
         tight = table["group"].isin(self.groups["group"][self.groups["shared_error"] >= MOSTLY_SHARED])
-        regular = table["reports"] >= 0.9 * table.groupby("group")["reports"].transform("max")
+        regular = table["reports"] >= REGULAR * table.groupby("group")["reports"].transform("max")
         ranked = table.assign(regular=regular).sort_values(
             ["keep", "in_service", "regular", "cost", "spread"], ascending=[False, False, False, True, True]
         )
         table["redundant"] = tight & ranked.duplicated("group") & table["in_service"] & ~table["keep"]
-        return table.sort_values(["keep", "group", "source"], ascending=[False, True, True], ignore_index=True)
+        return table.sort_values(["keep", "relative_gap", "source"], ascending=[False, True, True])
 
     def tables(self) -> dict[str, pd.DataFrame]:
-        """By name. Those that need truth or features are left out without them."""
-        tables = {"overview": what_was_read(self.panel), "sources": self.sources, "groups": self.groups}
+        """The results by name, as they are exported. Those that need a truth or features are left out without them.
+
+        Examples
+        --------
+        >>> list(tl.workbench.Study(tl.Panel(tl.weather_station().reports)).tables())
+        ['overview', 'sources', 'groups', 'faults', 'suspects']
+        """
+        tables = {"overview": what_was_read(self.given), "sources": self.sources.reset_index(drop=True)}
+        tables |= {"groups": self.groups, "faults": self.faults, "suspects": self.suspects}
         if explanation := self.grouping.explanation:
             tables["features"] = explanation.importance.reset_index()
-        if contest := self.contest:
-            lists = {"advised": contest.advised, "tested": contest.tested}
-            rows = [(kind, budget, name) for kind in lists for budget, keep in lists[kind].items() for name in keep]
-            tables["errors"] = contest.results
-            tables["short_lists"] = pd.DataFrame(rows, columns=["list", "budget", "source"])
+        if self.advice:
+            tables["errors"] = self.errors
+        if self.advice and self.advice.formula:
+            tables["formula"] = self.advice.formula.table(self.panel)
+        if self.formulas:
+            terms = {budget: formula.table(self.panel) for budget, formula in self.formulas.items()}
+            lists = pd.concat(dict.fromkeys(["advised", "tested"], pd.concat(terms)), names=["list", "budget", None])
+            tables["short_lists"] = lists.reset_index(["list", "budget"]).reset_index(drop=True)
         return tables
