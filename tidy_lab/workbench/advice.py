@@ -121,7 +121,8 @@ class Advice:
             return "gaps"
         if "better" in verdicts and self.split.error < lowest_plain_error:
             return "gain"
-        if self.comparison.ratio <= NO_WORSE and costs[self.split.formula.sources].sum() < cost_of_all:
+        as_good = self.comparison.ratio <= NO_WORSE and self.over_all_splits.ratio <= NEARLY_AS_GOOD
+        if as_good and costs[self.split.formula.sources].sum() < cost_of_all:
             return "saving"
         return "within budget" if cost_of_all > budget * BUDGET_SLACK else "plain"
 

@@ -8,6 +8,9 @@ import pandas as pd
 from tidy_lab.panels.panel import Panel
 from tidy_lab.workbench.readings import Readings, mean_of_known
 
+PREVIEW_ROWS = 5
+PREVIEW_SOURCES = 8
+
 
 def what_was_read(panel: Panel) -> pd.DataFrame:
     known = np.isfinite(panel.truths)
@@ -27,6 +30,13 @@ def what_was_read(panel: Panel) -> pd.DataFrame:
         "Listed, but without a report": len(panel.sources) - len(panel.ids) or None,
     }
     return pd.DataFrame([(name, str(value)) for name, value in read.items() if value], columns=["item", "read"])
+
+
+def first_rows(panel: Panel) -> pd.DataFrame:
+    """The corner of the panel as a wide table."""
+    first = panel.questions.assign(truth=panel.truths).head(PREVIEW_ROWS)
+    reports = pd.DataFrame([pd.Series(*panel.round_reports(row)[::-1]) for row in first.index])
+    return first.join(reports.iloc[:, :PREVIEW_SOURCES].rename(columns=lambda source: f" {panel.ids[source]}"))
 
 
 def bias_and_spread(readings: Readings, against_truth: bool) -> pd.DataFrame:

@@ -97,7 +97,7 @@ def _draw_source(ax: Any, corner: np.ndarray, study: Study, source: int) -> None
         ax.plot(x, y, ".-", color=colour, linewidth=width, markersize=2 * width, markeredgewidth=0)
     for state, since, until in faults[["state", "since", "until"]].itertuples(index=False):
         start = panel.rounds.get_loc(since) / n_rounds
-        end = 1 if pd.isna(until) else (panel.rounds.get_loc(until) + 1) / n_rounds
+        end = 1 if pd.isna(until) else panel.rounds.get_loc(until) / n_rounds
         size = CELL * [end - start, 1]
         ax.add_artist(Rectangle(corner + CELL * [start, 0], *size, color=FAULT_COLOURS[state], zorder=0))
     if len(suspects):

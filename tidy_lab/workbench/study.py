@@ -7,12 +7,12 @@ import pandas as pd
 
 from tidy_lab.checks import as_seeds, parse_value
 from tidy_lab.framework.arrays import Bools
-from tidy_lab.loop.health import check_panel
+from tidy_lab.loop.faults import check_panel
 from tidy_lab.panels.panel import Panel
 from tidy_lab.workbench.advice import Advice
 from tidy_lab.workbench.clock import find_shift
 from tidy_lab.workbench.contest import Entry, Replays, error_table, fixed_entries
-from tidy_lab.workbench.formula import Formula
+from tidy_lab.workbench.formula import RELIABLE, Formula
 from tidy_lab.workbench.groups import Grouping, find_groups
 from tidy_lab.workbench.inputs import checked_budgets, checked_strategies
 from tidy_lab.workbench.inventory import bias_and_spread, what_was_read
@@ -77,9 +77,11 @@ class Study:
 
     @cached_property
     def usable(self) -> Bools:
-        """By item and source: whether it reports, has not left, and has no fault at the end."""
+        """By item and source: whether it reports, has not left, and has no fault at the end but a brief silence."""
         usable = self.readings.heard() & (self.panel.left >= len(self.panel.rounds))
         lasting = self.faults[self.faults["until"].isna()]
+        brief = self.panel.rounds.get_indexer(lasting["since"]) > RELIABLE * len(self.panel.rounds)
+        lasting = lasting[~(brief & (lasting["state"] == "silent"))]
         items = self.panel.items.get_indexer(lasting["item"]) if len(self.panel.items) else 0
         usable[items, self.panel.ids.get_indexer(lasting["source"])] = False
         return usable
