@@ -1,10 +1,15 @@
 """Panels whose structure is known because it was put there."""
 
+import re
+from html import unescape
+from unittest import mock
+
 import numpy as np
 import pandas as pd
 from scipy.signal import lfilter
 
 from tidy_lab.panels.panel import Panel
+from tidy_lab.workbench import Report, plots
 
 
 def drifting(rng, shape, memory):
@@ -47,3 +52,45 @@ def write_awkward_files(folder):
     for path, table in zip(paths.values(), (reports, truth, sources)):
         table.to_csv(path, index=False)
     return paths
+
+
+def three_precise_among_18(seed, rounds):
+    """Reports as a matrix, and truths. The first three err by 0.3 once their gains of 1.3, 0.7 and 1 are undone."""
+    rng, makes = np.random.default_rng([seed, rounds]), np.random.default_rng(seed)
+    truths = rng.normal(20, 6, rounds)
+    spreads = np.append([0.3] * 3, makes.uniform(1.5, 4, 15))
+    gains = np.append([1.3, 0.7, 1], np.ones(15))
+    return makes.normal(0, 2, 18) + gains * (truths[:, None] + spreads * rng.normal(size=(rounds, 18))), truths
+
+
+def matrix_panel(values, truths):
+    reports, truth = tables(values, gains=0)
+    return Panel(reports, truth.assign(truth=truths))
+
+
+def spreadsheet(formula, wide):
+    """SUMPRODUCT(weight, offset + slope * report) / SUMPRODUCT(weight, ISNUMBER(report)), for each row."""
+    terms = formula.set_index("source")
+    reports = wide[terms.index]
+    weighted = terms["weight"] * (terms["offset"] + terms["slope"] * reports)
+    return weighted.sum(axis="columns") / (terms["weight"] * reports.notna()).sum(axis="columns")
+
+
+def words(study, section="decision"):
+    """A section's text, without its pictures."""
+    with mock.patch.object(plots, "as_png", return_value=b""):
+        html = Report(study)._render(section)
+    return " ".join(unescape(re.sub(r"</?(b|code)>", "", html)).split())
+
+
+def code_of(page):
+    return "\n".join(unescape(block) for block in re.findall("<pre>(.*?)</pre>", page, re.DOTALL))
+
+
+def with_items(panels):
+    """One panel, whose items are these panels."""
+    reports, truth = (
+        pd.concat([getattr(panel, table).assign(item=item) for item, panel in panels.items()])
+        for table in ("reports", "truth")
+    )
+    return Panel(reports, truth)

@@ -4,8 +4,8 @@ import pytest
 
 import tidy_lab as tl
 from tests.support import PANELS
-from tests.workbench.invented import drifting, grouped_errors, panel_of, tables
-from tidy_lab.workbench.groups import ALONE, find_groups
+from tests.workbench.invented import drifting, grouped_errors, panel_of, tables, with_items
+from tidy_lab.workbench.groups import ALONE
 from tidy_lab.workbench.study import Study
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -17,9 +17,9 @@ def partition(names, labels):
 
 
 def found(panel):
-    grouping = find_groups(panel)
+    grouping = Study(panel).grouping
     grouped = grouping.groups != ALONE
-    return partition(panel.ids[grouping.sources[grouped]], grouping.groups[grouped])
+    return partition(panel.ids[grouped], grouping.groups[grouped])
 
 
 def with_features(errors, **features):
@@ -54,6 +54,12 @@ def test_the_truth_confirms_a_precise_group_among_noisy_ones():
         assert found(panel) == partition(sorted(panel.ids), groups)
 
 
+def test_groups_are_found_across_items_of_different_sizes():
+    errors, groups = grouped_errors(np.random.default_rng(0), [4, 4, 4])
+    panel = with_items({"small": panel_of(errors[:100]), "large": panel_of(errors[100:] * 1000, gains=500)})
+    assert found(panel) == partition(sorted(panel.ids), groups)
+
+
 INDEPENDENT = {
     "alike": lambda rng: rng.normal(size=(200, 40)),
     "of unequal precision": lambda rng: rng.normal(size=(200, 40)) * rng.lognormal(size=40),
@@ -85,9 +91,9 @@ def test_the_feature_behind_many_small_groups_is_told_from_decoys():
     rng = np.random.default_rng(0)
     errors, groups = grouped_errors(rng, [4] * 10)
     decoys = {"site": rng.permutation(groups).astype(str), "age": rng.random(40)}
-    explanation = find_groups(with_features(errors, model=groups.astype(str), **decoys)).explanation
+    explanation = Study(with_features(errors, model=groups.astype(str), **decoys)).grouping.explanation
     assert explanation.leading == ["model"] and explanation.explained > 0.9
-    assert find_groups(with_features(errors, **decoys)).explanation.leading == []
+    assert Study(with_features(errors, **decoys)).grouping.explanation.leading == []
 
 
 def test_clear_groups_overrule_a_feature_with_wrong_labels():

@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from tests.workbench.invented import panel_of
-from tidy_lab.workbench.inputs import checked_budgets, checked_seeds, open_panel
+from tidy_lab.workbench.inputs import checked_budgets, checked_strategies, open_panel
 
 
 def priced(*costs):
@@ -13,7 +13,7 @@ def priced(*costs):
 
 @pytest.mark.parametrize(
     ("costs", "expected"),
-    [([1] * 40, [1, 2, 3, 5, 10]), ([1] * 3, [1, 2]), ([1], [1]), ([0.1, 0.1, 0.1, 5], [0.1, 0.2, 0.3, 0.5, 1, 5])],
+    [([1] * 40, [1, 2, 3, 5, 10, 40]), ([1] * 3, [1, 2, 3]), ([1], [1]), ([0.1, 0.1, 0.1, 5], [0.1, 0.2, 0.3, 0.5, 1, 5, 5.3])],
 )
 def test_default_budgets_follow_the_costs(costs, expected):
     assert checked_budgets(None, priced(*costs)) == expected
@@ -21,10 +21,10 @@ def test_default_budgets_follow_the_costs(costs, expected):
 
 @pytest.mark.parametrize("typed", ["[5, 2]", "2,5", (5, 2, 2)])
 def test_lists_may_come_as_text(typed):
-    assert checked_budgets(typed, priced(1, 1)) == sorted(checked_seeds(typed)) == [2, 5]
+    assert checked_budgets(typed, priced(1, 1)) == [2, 5]
 
 
-@pytest.mark.parametrize(("budgets", "cause"), [(0.5, "buys nothing"), (-1, "above 0"), ("a few", "list of numbers")])
+@pytest.mark.parametrize(("budgets", "cause"), [(0.5, "buys nothing"), (-1, "above 0"), ("a few", "must be a number")])
 def test_a_bad_budget_is_refused(budgets, cause):
     with pytest.raises(ValueError, match=cause):
         checked_budgets(budgets, priced(1, 1))
@@ -35,9 +35,15 @@ def test_a_bad_budget_is_refused(budgets, cause):
     [
         ({"truth": "truth.csv"}, "Give the reports"),
         ({"reports": "reports.csv", "dataset": "pollsters_538"}, "not both"),
-        ({"reports": "reports.csv", "columns": "{round: Day}"}, "columns must be written"),
+        ({"reports": "reports.csv", "columns": "{round: Day}"}, "columns must be a dict"),
     ],
 )
 def test_files_that_would_be_passed_over_are_refused(given, cause):
     with pytest.raises(ValueError, match=cause):
         open_panel(**given)
+
+
+def test_strategies_are_named_as_typed():
+    assert checked_strategies("DBS, OBS") == ["DBS", "OBS"]
+    with pytest.raises(ValueError, match="must be one of 'DBS'"):
+        checked_strategies("dbs")

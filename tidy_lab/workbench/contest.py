@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from tidy_lab.experiments.references import reference_estimates
-from tidy_lab.experiments.replay import replay
+from tidy_lab.experiments.replay import Run
 from tidy_lab.framework.arrays import Floats
 from tidy_lab.panels.panel import Panel
 from tidy_lab.strategies import built_in
@@ -56,7 +56,8 @@ class Replays:
     def _entry(self, label: str, strategy: str, panel: Panel, budget: float, seeds: list[int]) -> Entry:
         keys = self.judged.panel.questions.iloc[self.judged.questions]
         warmup = self._played.n_rounds - self.judged.n_rounds if budget < math.inf else 0
-        runs = [keys.merge(replay(panel, built_in(strategy)(), budget, warmup, seed).rounds, "left") for seed in seeds]
+        played = (Run(panel, built_in(strategy)(), budget, warmup, seed, watch=False) for seed in seeds)
+        runs = [keys.merge(run.rounds, how="left") for run in played]
         cost = float(np.mean([run["cost"].fillna(0) for run in runs]))
         return Entry(label, budget, cost, self.judged, np.array([run["estimate"] for run in runs]))
 

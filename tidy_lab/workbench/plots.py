@@ -62,6 +62,7 @@ def plot_sources(study: Study, sources: list[int]) -> Figure:
     """A small picture of each source over time. All share one pair of axes, which draws many times faster."""
     n_rows = -(-len(sources) // COLUMNS)
     figure = blank_figure(n_rows + 0.3)
+    figure.set_layout_engine("none")
     ax = figure.add_axes((0, 0, 1, n_rows / (n_rows + 0.3)), xlim=(0, COLUMNS), ylim=(-n_rows, 0))
     ax.set_axis_off()
     for place, source in enumerate(sources):

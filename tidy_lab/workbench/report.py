@@ -138,7 +138,7 @@ def _claim(path: Path) -> bool:
 
 
 _TEMPLATES = jinja2.Environment(
-    loader=jinja2.PackageLoader(__package__), autoescape=True, trim_blocks=True, undefined=jinja2.StrictUndefined
+    loader=jinja2.PackageLoader(__package__), autoescape=True, undefined=jinja2.StrictUndefined
 )
 _TEMPLATES.filters |= {"number": number, "cell": _cell, "listed": _listed, "counted": counted, "code": repr}
 _TEMPLATES.filters |= {"share": "{:.0%}".format, "base64": lambda content: b64encode(content).decode()}
