@@ -3,11 +3,20 @@ from math import nan
 from tidy_lab.course import Choice, Code, Value
 
 EXERCISES = {
+    "1.0": Value(
+        3,
+        hint="Set the university's slider to 3 and the others to 0. Then raise the club's, and watch the title.",
+        mistakes=[
+            (2, "With two the error is still below 0.45. We want the first number that takes it above."),
+            (6, "Count only the club's thermometers, not the university's."),
+        ],
+        why="The club reads about a degree too warm, and each further member is one more vote for that same mistake.",
+    ),
     "1.1": Value(
         [1, nan, 0, 1, nan],
         hint="Go column by column. First ask whether both reported, then whether the gap is at most the threshold.",
         mistakes=[
-            ([1, 0, 0, 1, 0], "A missing report is not a disagreement. What does Definition 8 say about ⊥?"),
+            ([1, 0, 0, 1, 0], "A missing report is not a disagreement. What is the verdict if either report is ⊥?"),
             ([1, None, 0, 1, None], "The verdicts are right. Write ⊥ as np.nan, not as None."),
             ([1, nan, 0, 1, 1], "Two silences do not agree: at t5 there is nothing to compare."),
             ([0, nan, 0, 1, nan], "Look at t1. The threshold is 0.2 here, and a gap equal to it counts as agreement."),
@@ -54,11 +63,11 @@ EXERCISES = {
     ),
     "1.4": Value(
         {"agreement", "metric", "groups"},
-        hint="In the first figure, follow the arrows out of 'Reports'. Which boxes also need the truth?",
+        hint="In Figure 1, follow the arrows out of 'Reports'. Which boxes also need the truth?",
         mistakes=[
             ({"agreement"}, "Yes, and what is learnt from agreement? Follow the blue boxes."),
             ({"agreement", "metric"}, "If the metric changes, what else is made anew?"),
-            ({"agreement", "metric", "groups", "trust"}, "Read Definition 11 again: what is a report compared with?"),
+            ({"agreement", "metric", "groups", "trust"}, "To assess a report, what do you compare it with?"),
         ],
         why="Without the truth you can still learn which camps there are, but not which camp is right.",
     ),
