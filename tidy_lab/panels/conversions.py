@@ -98,7 +98,7 @@ def convert_m3(series_file: Path, forecasts_file: Path) -> Tables:
     following = pd.Series({name: np.asarray(parts["xx"])[0] for name, parts in series.items()})
     methods = _read_r(forecasts_file)["M3Forecast"]
     forecasts = pd.DataFrame({method: steps["V1"] for method, steps in methods.items()})
-    return _unordered((forecasts.div(last, axis=0) * 100).round(2), (following / last * 100).round(2))
+    return _unordered((forecasts.div(last, axis=0) * 100).round(2), (100 * following / last).round(2))
 
 
 def convert_ensemble(*files: Path) -> Tables:

@@ -15,11 +15,19 @@ LEAST_MET = 0.25
 NEARLY_FULL = 2 / 3
 NEARLY_ALONE = 1.2  # Reports in a round.
 FINER = 1.5
+MANY_ROUNDS = 100_000
+SAMPLE = [0.45, 0.55]  # The part of many rounds in which clocks are compared.
 LEAST_UNIX_TIME = 1e8
 
 
 def is_dates(rounds: pd.Series) -> bool:
     return rounds.dtype.kind == "M"
+
+
+def distinct(rounds: pd.Series) -> pd.Series:
+    """As `drop_duplicates`, but quick where equal rounds stand together."""
+    values = rounds.array
+    return pd.Series(values[np.append(True, values[1:] != values[:-1])[: len(values)]]).drop_duplicates()
 
 
 def wants_dates(options: Options) -> bool:
@@ -73,21 +81,22 @@ def slot_starts(rounds: pd.Series, every: Any) -> pd.Index:
     return pd.Series(0, [rounds.min(), rounds.max()]).resample(step).size().index.as_unit("us")
 
 
-def check_clocks(table: Table, reports: pd.DataFrame) -> None:
+def check_clocks(table: Table, reports: pd.DataFrame, rounds: pd.Series) -> None:
     """Refuse sources whose own steps are longer than those between the rounds that they make together."""
-    rounds = reports["round"]
-    items = ["item"] if "item" in reports else []
-    if is_dates(rounds) or rounds.dtype.kind == "f" or rounds.max() > LEAST_UNIX_TIME:
-        questions = reports[[*items, "round"]].drop_duplicates()
-        per_round = len(reports) / len(questions)
-        if per_round > NEARLY_FULL * len(reports["source"].cat.categories):
-            return
-        # On a common grid, sources that seldom report are merely sparse.
-        if is_dates(rounds) and _on_grid(questions["round"], "1D" if per_round < NEARLY_ALONE else "15min"):
-            return
-        own, joint = _short_step(reports, [*items, "source"]), _short_step(questions, items)
-        if pd.notna(own) and own >= FINER * joint:
-            example = '"1h"' if is_dates(rounds) else f"{own:g}"
+    dated = is_dates(rounds)
+    per_round = len(reports) / len(rounds)
+    if "item" in reports:
+        per_round = len(reports) / len(reports.drop_duplicates(["round", "item"]))
+    if per_round > NEARLY_FULL * len(reports["source"].cat.categories):
+        return
+    if dated and _on_grid(rounds, "1D" if per_round < NEARLY_ALONE else "15min"):
+        return  # Sources that seldom report are merely sparse.
+    if dated or rounds.dtype.kind == "f" or rounds.max() > LEAST_UNIX_TIME:
+        items = ["item"] if "item" in reports else []
+        sample = reports[reports["round"].between(*rounds.quantile(SAMPLE))] if len(rounds) > MANY_ROUNDS else reports
+        own = _short_step(sample, [*items, "source"])
+        if pd.notna(own) and own >= FINER * _short_step(sample.drop_duplicates([*items, "round"]), items):
+            example = '"1h"' if dated else f"{own:g}"
             table.fail(
                 f"the sources' clocks do not line up: a round has {per_round:.1f} reports on average. "
                 f"Average them in slots, as in every={example}."

@@ -1,5 +1,6 @@
 """CSV and other delimited text."""
 
+import codecs
 import csv
 import re
 from pathlib import Path
@@ -8,57 +9,47 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.csv
 
-from tidy_lab.framework.arrays import Ints
 from tidy_lab.panels.reading.options import Options
 from tidy_lab.panels.reading.sheet import HEADER_ROWS, Sheet, check_size, find_header
 
 SEPARATORS = ",;\t|"
 HEAD_BYTES = 1 << 17
-BLOCK_BYTES = 1 << 22
-BLOCK_BYTES_PER_COLUMN = 1 << 14  # Short blocks would cut a wide table into very many pieces.
+BLOCK_BYTES = 1 << 20
+BLOCK_BYTES_PER_COLUMN = 1 << 12  # Short blocks would cut a wide table into very many pieces.
 
 
 def from_text(path: Path, options: Options) -> Sheet:
     try:
-        with path.open(encoding=options.encoding) as file:
-            lines = [file.readline().removeprefix("\ufeff"), *file.readlines(HEAD_BYTES)]
-            text = bytearray("".join(lines).encode())
-            while block := file.read(HEAD_BYTES):
-                text += block.encode()
+        encoding = "utf-8-sig" if codecs.lookup(options.encoding).name == "utf-8" else options.encoding
+        with path.open(encoding=encoding) as file:
+            lines = [file.readline(), *file.readlines(HEAD_BYTES)]
+        return _parse(path, lines, encoding, options)
     except (UnicodeError, LookupError) as error:
         raise ValueError(
             f"{path}: this is not {options.encoding} text ({error}). Save it as 'CSV UTF-8', or name its encoding, "
             "such as encoding='cp1252' or encoding='utf-16'."
         ) from error
-    heads = {separator: _split(lines[:HEADER_ROWS], separator) for separator in SEPARATORS}
-    found = {separator: find_header(rows, options) for separator, rows in heads.items()}
+
+
+def _parse(path: Path, lines: list[str], encoding: str, options: Options) -> Sheet:
+    head = "".join(lines)
+    splits = {separator: _split(lines[:HEADER_ROWS], separator) for separator in SEPARATORS if separator in head + ","}
+    found = {separator: find_header(rows, options) for separator, rows in splits.items()}
     separator = max(found, key=lambda separator: found[separator][0])
     start = found[separator][1]
-    header, *below = heads[separator][start:] or [[]]
+    header, *below = splits[separator][start:] or [[]]
     # Some programs end only the header, or only the other rows, with a separator.
     named = max((place + 1 for place, cell in enumerate(header) if cell.strip()), default=1)
     width = max(named, next((len(row) for row in below if any(map(str.strip, row))), 0))
-    if any(f'{separator} "' in line for line in lines):
-        text = bytearray(re.sub(f'(?<=[{separator}]) +(?="[^"{separator}\n])'.encode(), b"", text))
-    columns, rows = _parse_rows(path, text, separator, start + 1, width)
-    has_comma = separator == ";" and b"," in text and bool(re.search(rb",(?<=\d,)\d", text))
-    return Sheet(str(path), [*header, *[""] * width][:width], columns, rows, has_comma)
-
-
-def _split(lines: list[str], separator: str) -> list[list[str]]:
-    try:
-        return list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
-    except csv.Error:  # With the wrong separator, a long line is one cell that is too large.
-        return []
-
-
-def _parse_rows(path: Path, text: bytearray, separator: str, skip: int, width: int) -> tuple[list[pa.Array], Ints]:
-    """The columns of text below the first `skip` rows, and the numbers of their rows."""
-    check_size(path, cells=text.count(b"\n") * width)
+    check_size(path, cells=path.stat().st_size * head.count(separator) // max(len(head), 1))
+    source = path
+    if f'{separator} "' in head:  # Arrow sees a quotation mark only at the very start of a cell.
+        text = re.sub(f'(?<=[{separator}]) +(?="[^"{separator}\n])', "", path.read_text(encoding))
+        source = pa.BufferReader(text.encode(encoding))
     skipped, broken = [], []
 
     def sort_odd_row(row: pyarrow.csv.InvalidRow) -> str:
-        if row.number > skip and row.text.strip(f'{separator} \t\x1a\xa0"')[:1] not in ("", "#"):
+        if row.number > start + 1 and row.text.strip(f'{separator} \t\x1a\xa0"')[:1] not in ("", "#"):
             broken.append(f"row {row.number}: {row.text[:60]!r} does not have the {width} cells of the other rows")
             return "error"
         skipped.append(row.number - 1)
@@ -66,12 +57,10 @@ def _parse_rows(path: Path, text: bytearray, separator: str, skip: int, width: i
 
     names = list(map(str, range(width)))
     block_size = max(BLOCK_BYTES, width * BLOCK_BYTES_PER_COLUMN)
-    # The empty row added here comes back as a row of its own, unless a quotation mark was left open.
-    text += b"\n" if text.endswith(b"\n") else b"\n\n"
     try:
-        parsed = pyarrow.csv.read_csv(
-            pa.BufferReader(text),
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=block_size),
+        cells = pyarrow.csv.read_csv(
+            source if head else pa.BufferReader(b"\n"),
+            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=block_size, encoding=encoding),
             pyarrow.csv.ParseOptions(
                 delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=sort_odd_row
             ),
@@ -82,8 +71,18 @@ def _parse_rows(path: Path, text: bytearray, separator: str, skip: int, width: i
             f"{path}, {broken[0] if broken else 'a row never ends'}. "
             f"Look for a missing or stray {separator!r} or quotation mark, or delete the row if it is a note."
         ) from None
-    rows = np.delete(np.arange(1, len(parsed) + len(skipped) + 1, dtype=np.int32), skipped)
-    if parsed.column(width - 1)[-1].as_py():
+    rows = np.arange(1, len(cells) + len(skipped) + 1, dtype=np.int32)
+    rows = np.delete(rows, skipped) if skipped else rows
+    # A quotation mark that is left open makes one last cell of all the rows below it.
+    if re.search("[\r\n]", cells[-1][-1].as_py()) and not path.read_text(encoding).rstrip().endswith('"'):
         raise ValueError(f"{path}, row {rows[-1]}: a quotation mark is not closed. Close or remove it.")
-    first = int(np.searchsorted(rows, skip + 1))
-    return parsed[first:-1].columns, rows[first:-1]
+    first = np.count_nonzero(rows[: start + 1] <= start + 1)
+    has_comma = separator == ";" and bool(re.search(r"\d,\d", head))
+    return Sheet(str(path), [*header, *[""] * width][:width], cells[first:].columns, rows[first:], has_comma)
+
+
+def _split(lines: list[str], separator: str) -> list[list[str]]:
+    try:
+        return list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+    except csv.Error:  # With the wrong separator, a long line is one cell that is too large.
+        return []

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 from pandas.api.types import is_list_like
@@ -48,6 +49,7 @@ class Options:
         return set(map(fold, [*own, *self.use, *ROLES[self.kind], *(ROUND_WORDS if self.kind != "sources" else ())]))
 
 
+@lru_cache(maxsize=1 << 16)
 def fold(name: Any) -> str:
     """A name without its letter case, spaces, hyphens, underscores and comment marks."""
     return re.sub(r"[\s_#-]", "", unicodedata.normalize("NFKC", str(name)).casefold())

@@ -112,13 +112,14 @@ def read_panel(
     truth_rows = _truth_rows(tables, rounds, truth_shift)
     if every is not None:
         report_rows, truth_rows = _in_slots(report_rows, truth_rows, every)
+    report_rounds = clocks.distinct(report_rows["round"])
     if "truth" in tables:
-        times = truth_rows["round"].drop_duplicates(), report_rows["round"].drop_duplicates()
+        times = clocks.distinct(truth_rows["round"]), report_rounds
         if every is None:
             clocks.check_steps(tables["truth"], *times)
         clocks.check_meeting(tables["truth"], *times)
     if every is None:
-        clocks.check_clocks(tables["reports"], report_rows)
+        clocks.check_clocks(tables["reports"], report_rows, report_rounds)
     for role in keys_of(report_rows)[1:]:
         check_spellings(tables["reports"], report_rows, role)
     if delay is not None:

@@ -34,7 +34,7 @@ def read_rounds(table: Table, role: str = "round", like: pd.Series | None = None
             table.refuse(np.asarray(wrong, dtype=bool)[codes], names, cause)
 
     parsed = _parse(texts, table, names, refuse)
-    rounds = _numbers(table, names[0]) if parsed is None else pd.Series(parsed.array.take(codes), copy=False)
+    rounds = _numbers(table, names[0]) if parsed is None else pd.Series(parsed.array[codes], copy=False)
     if role == "round":
         table.refuse(rounds.isna(), names, "is not a round. Fill in a number or a date, or delete the row.")
     rounds = in_zone(table, rounds, names)

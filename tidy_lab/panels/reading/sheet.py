@@ -37,8 +37,8 @@ def find_header(rows: Sequence[Sequence[Any]], options: Options) -> tuple[tuple[
     known = options.header_words()
     scores = []
     for row in rows or [[]]:
-        ends = {str(cell) for cell in [*row[:HEADER_CELLS], *row[-HEADER_CELLS:]]}
-        names = {bare(cell) if bare(cell) in known else fold(cell) for cell in ends}
+        ends = {*map(str, row[:HEADER_CELLS]), *map(str, row[-HEADER_CELLS:])}
+        names = {bare(cell) if bare(cell) in known else fold(cell) for cell in ends if cell.upper() != cell.lower()}
         scores.append((len(names & known), any(row) + sum(map(bool, row[1:]))))
     return max(scores), scores.index(max(scores))
 

@@ -17,15 +17,11 @@ ITEM_NAME = (
     "(name|code|id|type|value|ofmeasure)?"
 )
 UNIT = r"%\w*|°?[cf]|k|[hk]?pa|mbar|pp[mbt]v?|m?v|ma|k?wh?|[mck]?m|dbm?|deg|°|lux|mph|([μunm]?g|k?m|w|l|)/\w{1,3}"
-QUANTITIES = {
-    "temperature": "(air)?temp(erature)?",
-    "humidity": "rh|hum(idity)?",
-    "pressure": "pressure|baro",
-    "dew point": "dew(point)?",
-    "wind": "wind(speed|dir)",
-    "supply": "batt?(ery|v)?|volt(age)?|rssi|uptime",
-    "quality flag": "flags?|status|qc",
-} | {name: name for name in ("pm1", "pm25", "pm10", "co2", "no2", "so2", "o3")}
+QUANTITY = re.compile(
+    "(?P<temperature>(air)?temp(erature)?)|(?P<humidity>rh|hum(idity)?)|(?P<pressure>pressure|baro)|(?P<dew>dewpoint)"
+    "|(?P<wind>wind(speed|dir))|(?P<supply>batt?(ery|v)?|volt(age)?|rssi|uptime)|(?P<flag>flags?|status|qc)"
+    "|(?P<pm1>pm1)|(?P<pm25>pm25)|(?P<pm10>pm10)|(?P<co2>co2)|(?P<no2>no2)|(?P<so2>so2)|(?P<o3>o3)"
+)
 BOOKKEEPING = "round|truth|record|index|(row|entry|sensor|device|station|site)(id|no)|id|lat(itude)?|lon(gitude)?|wind"
 CODE = r"-?9{2,}(\.9+)?|-9|-1|-\d+00|-?[67]999|-?8{3,}|-12[78]|255|-?3276\.?[78]|-?327\.6[78]|655\.?3\.?5|4294967295"
 COUNTER_ROWS = 10
@@ -85,7 +81,7 @@ def check_source_columns(table: Table, names: list[str], values: Floats) -> None
 
 def check_codes(table: Table, values: pd.Series, rounds: pd.Series) -> None:
     """Refuse a repeated value with no other near it, such as -200 or 65535. Zero is always real."""
-    distinct, counts = np.unique(values.dropna(), return_counts=True)
+    distinct, counts = np.unique(values, return_counts=True)
     if table.options.missing == [] or len(distinct) < 3:
         return
     spacings = np.diff(distinct)
@@ -126,4 +122,4 @@ def _unit(name: str) -> str | None:
 
 
 def _quantity(words: list[str]) -> str | None:
-    return next((name for name, form in QUANTITIES.items() for word in words if re.fullmatch(form, word)), None)
+    return next((found.lastgroup for word in words if (found := QUANTITY.fullmatch(word))), None)

@@ -38,7 +38,8 @@ def read_truth(table: Table, rounds: pd.Series, reports: Table) -> pd.DataFrame:
     for column in truth.columns.drop(keys):
         without_repeats(table, truth.dropna(subset=[*keys, column]), column)
     truth = truth.dropna(subset=keys).drop_duplicates()
-    suspects.check_codes(table, truth["truth"], truth["round"])
+    known = truth.dropna(subset="truth")
+    suspects.check_codes(table, known["truth"], known["round"])
     return truth if table is reports else _with_items_of(reports, table, truth)
 
 
