@@ -1,6 +1,5 @@
 """CSV and other delimited text."""
 
-import codecs
 import csv
 import re
 from pathlib import Path
@@ -14,16 +13,15 @@ from tidy_lab.panels.reading.sheet import HEADER_ROWS, Sheet, check_size, find_h
 
 SEPARATORS = ",;\t|"
 HEAD_BYTES = 1 << 17
-BLOCK_BYTES = 1 << 20
-BLOCK_BYTES_PER_COLUMN = 1 << 12  # Short blocks would cut a wide table into very many pieces.
+BLOCK_BYTES = 1 << 22
+BLOCK_BYTES_PER_COLUMN = 1 << 14  # Short blocks would cut a wide table into very many pieces.
 
 
 def from_text(path: Path, options: Options) -> Sheet:
     try:
-        encoding = "utf-8-sig" if codecs.lookup(options.encoding).name == "utf-8" else options.encoding
-        with path.open(encoding=encoding) as file:
-            lines = [file.readline(), *file.readlines(HEAD_BYTES)]
-        return _parse(path, lines, encoding, options)
+        with path.open(encoding=options.encoding) as file:
+            lines = [file.readline().removeprefix("\ufeff"), *file.readlines(HEAD_BYTES)]
+        return _parse(path, lines, options)
     except (UnicodeError, LookupError) as error:
         raise ValueError(
             f"{path}: this is not {options.encoding} text ({error}). Save it as 'CSV UTF-8', or name its encoding, "
@@ -31,7 +29,8 @@ def from_text(path: Path, options: Options) -> Sheet:
         ) from error
 
 
-def _parse(path: Path, lines: list[str], encoding: str, options: Options) -> Sheet:
+def _parse(path: Path, lines: list[str], options: Options) -> Sheet:
+    encoding = options.encoding
     head = "".join(lines)
     splits = {separator: _split(lines[:HEADER_ROWS], separator) for separator in SEPARATORS if separator in head + ","}
     found = {separator: find_header(rows, options) for separator, rows in splits.items()}
@@ -64,9 +63,10 @@ def _parse(path: Path, lines: list[str], encoding: str, options: Options) -> She
             pyarrow.csv.ParseOptions(
                 delimiter=separator, newlines_in_values=True, ignore_empty_lines=False, invalid_row_handler=sort_odd_row
             ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
+            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
         )
     except pa.ArrowInvalid:
+        path.read_text(encoding)  # A wrong encoding has its own message.
         raise ValueError(
             f"{path}, {broken[0] if broken else 'a row never ends'}. "
             f"Look for a missing or stray {separator!r} or quotation mark, or delete the row if it is a note."
