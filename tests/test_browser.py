@@ -86,7 +86,7 @@ def test_a_slider_and_the_game_answer_the_mouse(lab):
 import tidy_lab as tl
 display(tl.views.PsiCut(tl.weather_station(hours=31), seeds=1), tl.views.Game())
 """)
-    cut, game = (output.locator(".jp-OutputArea-child").nth(place) for place in range(2))
+    cut, game = (output.locator(".jp-OutputArea-child:has(img)").nth(place) for place in range(2))
     track = cut.locator(".noUi-base")
     assert picture_changes(cut, lambda: track.click(position={"x": track.bounding_box()["width"] * 0.1, "y": 2}))
     expect(cut.locator(".widget-readout")).to_have_text("0.10")
