@@ -2,7 +2,6 @@
 
 import copy
 import inspect
-from functools import cache
 from typing import Any, Self
 
 from tidy_lab.checks import check_names
@@ -58,7 +57,6 @@ class Recipe:
         return f"{type(self).__name__}({', '.join(changed)})"
 
 
-@cache
-def _signature(cls: Any) -> inspect.Signature:
+def _signature(cls: type[Recipe]) -> inspect.Signature:
     """The constructor's, without `self`."""
     return inspect.Signature(list(inspect.signature(cls.__init__).parameters.values())[1:])
