@@ -16,6 +16,7 @@ from .tree import plot_tree as plot_tree
 from .widgets.beta import BetaEvidence as BetaEvidence
 from .widgets.break_a_sensor import BreakASensor as BreakASensor
 from .widgets.game import Game as Game
+from .widgets.outvoted import Outvoted as Outvoted
 from .widgets.player import RoundPlayer as RoundPlayer
 from .widgets.psi_cut import PsiCut as PsiCut
 from .widgets.sweep_explorer import SweepExplorer as SweepExplorer
