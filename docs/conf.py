@@ -4,11 +4,14 @@ Its pages lie all over the repository, so they are copied into one folder, with 
 GitHub then works here too.
 """
 
+import inspect
 import os
 import shutil
 import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+from sphinx.util.inspect import stringify_signature
 
 import tidy_lab
 
@@ -62,13 +65,14 @@ autodoc_member_order = "bysource"
 autodoc_inherit_docstrings = False
 autodoc_preserve_defaults = True
 autosummary_generate = False
+napoleon_use_param = False  # It would repeat a description that two parameters share.
 napoleon_custom_sections = [("Attributes", "params_style")]
 toc_object_entries_show_parents = "hide"
 
 html_theme = "sphinx_book_theme"
 html_static_path = ["style"]
 html_css_files = ["site.css"]
-html_theme_options = {"home_page_in_toc": True, "navigation_with_keys": False}
+html_theme_options = {"home_page_in_toc": True, "navbar_persistent": []}
 if repository := os.environ.get("GITHUB_REPOSITORY"):
     html_theme_options |= {
         "repository_url": f"https://github.com/{repository}",
@@ -85,6 +89,13 @@ def setup(app):
     gather(Path(app.srcdir))
     app.connect("builder-inited", keep_figures_in_staging, priority=600)
     app.connect("autodoc-skip-member", skip_scikit_learns_methods)
+    app.connect("autodoc-process-signature", show_shift_tabs_signature)
+
+
+def show_shift_tabs_signature(app, what, name, member, *_):
+    """Sphinx would show that of `__new__`, which only checks the spelling of the parameters."""
+    if what == "class":
+        return stringify_signature(inspect.signature(member), show_annotation=False), None
 
 
 def keep_figures_in_staging(app):
@@ -122,7 +133,7 @@ def contents(source):
     return {
         "Guides": guides,
         "Lessons": found("notebooks/[0-9]*.ipynb"),
-        "Notebooks for your own work": found("notebooks/[!0-9]*.ipynb"),
+        "For your own work": found("notebooks/[!0-9]*.ipynb"),
         "Manual": manual,
         "API reference": write_reference(source / "reference"),
         "About": ABOUT,
