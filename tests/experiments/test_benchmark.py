@@ -45,7 +45,7 @@ def test_one_command_gives_a_strategy_in_its_own_module_a_table_and_figures(tmp_
 
     results = tmp_path / "results/benchmark"
     table = pd.read_csv(results / "league.csv", index_col="world").drop(columns="budget")
-    assert table.index.tolist() == ["malicious", "many_items", "own"]
+    assert table.index.tolist() == ["own", "malicious", "many_items"]
     assert table.columns.tolist() == [*tl.rivals(), "Adaptive", "Trimmed_Mean"]
     assert table.notna().all(axis=None)
     assert table.loc["own", "OBS"] == pytest.approx(tl.replay(station, tl.OBS()).mae(skip=30))

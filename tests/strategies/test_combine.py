@@ -1,10 +1,11 @@
 import copy
 
+import numpy as np
 import pytest
 from pandas.testing import assert_frame_equal
 
 import tidy_lab as tl
-from tests.support import panel_of
+from tests.support import awkward_tables, drive, panel_of
 from tidy_lab.strategies import BUILT_IN, built_in
 
 WORLD = tl.Scenario.named("many_items", n_sources=12, rounds=34, items=2, truth_delay=2, churn=0.05, settling_rounds=5)
@@ -49,3 +50,13 @@ def test_mistakes_are_named():
         tl.Combine(tl.DBS, tl.RBS())
     with pytest.raises(TypeError, match="Did you mean 'psi'"):
         tl.Combine(tl.DBS(), tl.RBS()).with_parameters(psy=0.5)
+
+
+def test_a_saved_monitor_goes_on_with_both_parts(tmp_path):
+    panel, recipe = tl.Panel(*awkward_tables(0)), tl.Combine(tl.Bandit(), tl.CATD())
+    whole = drive(tl.Monitor(recipe, budget=4, sources=panel.sources), panel)
+    monitor = tl.Monitor(recipe, budget=4, sources=panel.sources)
+    drive(monitor, panel, panel.rounds[:20])
+    monitor.save(tmp_path / "monitor.db")
+    rest = drive(tl.Monitor.load(tmp_path / "monitor.db"), panel, panel.rounds[20:])
+    np.testing.assert_array_equal(rest, whole[20:])

@@ -79,3 +79,18 @@ def test_no_labels_overlap_in_a_full_tournament():
     (ax,) = figure.axes
     boxes = [text.get_window_extent() for text in [*ax.get_xticklabels(), *ax.get_yticklabels(), *ax.texts]]
     assert not any(one.overlaps(other) for one, other in combinations(boxes, 2))
+
+
+def test_the_budget_curves_show_each_worlds_own_errors_and_target():
+    index = [("x", 1), ("x", 5), ("x", np.inf), ("y", 1), ("y", 5)]
+    errors = table([[4, 8], [2, 3], [1, 1], [40, 80], [20, 30]], "AB", index)
+    axes = tl.views.plot_budgets(errors, pd.Series({"y": 25, "x": 2.5}, name="Target")).axes
+    drawn = {ax.get_title(): [list(line.get_ydata()) for line in ax.lines] for ax in axes}
+    assert drawn == {"x": [[4, 2], [8, 3], [2.5, 2.5]], "y": [[40, 20], [80, 30], [25, 25]]}
+    assert words(axes[1].get_legend().get_texts()) == ["A", "B", "Target"]
+
+
+def test_names_with_dollar_signs_are_drawn_as_typed():
+    figure = plot_league(table([[1, 2]], ["$^$", "B"], [("$_$", 5)]), title="$^$")
+    figure.draw_without_rendering()
+    assert words(figure.axes[0].get_yticklabels()) == [r"\$_\$"]

@@ -122,7 +122,8 @@ def against_best_rival(errors: pd.DataFrame, challenger: str) -> pd.DataFrame:
     own = errors[challenger]
     best = others.min(axis="columns")
     ratio = (own / best).mask(own == best, 1.0)  # 0 / 0 is a tie
-    return pd.DataFrame({"error": own, "best rival": others.idxmin(axis="columns"), "its error": best, "ratio": ratio})
+    rival = others.dropna(how="all").idxmin(axis="columns").reindex(errors.index)
+    return pd.DataFrame({"error": own, "best rival": rival, "its error": best, "ratio": ratio})
 
 
 def overall_ratio(ratios: Iterable[float]) -> float:

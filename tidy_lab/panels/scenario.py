@@ -224,7 +224,14 @@ class Scenario(_SuggestsNames):
 
     @classmethod
     def malicious(cls, share: float, **changes: Any) -> Self:
-        """Section 4.2.1: this `share` of the sources usually reports 1 too much. `changes` sets other parameters.
+        """Section 4.2.1: some of the sources usually report 1 too much.
+
+        Parameters
+        ----------
+        share : float
+            The share of malicious sources.
+        **changes
+            Other parameters of `Scenario`.
 
         Examples
         --------
@@ -235,7 +242,14 @@ class Scenario(_SuggestsNames):
 
     @classmethod
     def dependent(cls, share: float, **changes: Any) -> Self:
-        """Section 4.2.2: all are noisy, and this `share` of them repeats one report. `changes` sets other parameters.
+        """Section 4.2.2: nobody lies and everyone is noisy, but some of the sources repeat one report.
+
+        Parameters
+        ----------
+        share : float
+            The share of dependent sources.
+        **changes
+            Other parameters of `Scenario`.
 
         Examples
         --------
@@ -246,7 +260,14 @@ class Scenario(_SuggestsNames):
 
     @classmethod
     def named(cls, name: str, **changes: Any) -> Self:
-        """The world with this `name`, one of `Scenario.names()`. `changes` sets any of its parameters.
+        """One of the named worlds.
+
+        Parameters
+        ----------
+        name : str
+            One of `Scenario.names()`.
+        **changes
+            Parameters to set otherwise.
 
         Examples
         --------
@@ -279,7 +300,12 @@ class Scenario(_SuggestsNames):
         return [field.name for field in fields(cls)]
 
     def with_parameters(self, **changes: Any) -> Self:
-        """A world like this one, but for the parameters in `changes`.
+        """A world like this one, but for some parameters.
+
+        Parameters
+        ----------
+        **changes
+            Their new values.
 
         Examples
         --------

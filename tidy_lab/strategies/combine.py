@@ -63,7 +63,13 @@ class Combine(Strategy):
         return [*self._parts(), *self.selector.sweepable(), *self.fuser.sweepable()]
 
     def with_parameters(self, **changes: Any) -> Self:
-        """A new combination. Each of the `changes` replaces a part, or goes to every part that has this parameter."""
+        """A new combination like this one, but for the changes.
+
+        Parameters
+        ----------
+        **changes
+            A new `selector` or `fuser`, or a parameter, which goes to every part that has it.
+        """
         check_names("Combine", changes, dict.fromkeys(self.sweepable()))
         parts = {role: changes.pop(role, part) for role, part in self._parts().items()}
         for role, part in parts.items():

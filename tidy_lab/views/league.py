@@ -85,6 +85,7 @@ def plot_budgets(errors: pd.DataFrame, targets: pd.Series) -> Figure:
     >>> errors = tl.league({"station": tl.weather_station()}, [tl.RBS()], budgets=[1, 5], seeds=1)
     >>> figure = tl.views.plot_budgets(errors, pd.Series({"station": 0.3}, name="Good enough"))
     """
+    errors = errors[np.isfinite(errors.index.get_level_values("budget"))]
     worlds = errors.index.unique("world")
     columns = min(len(worlds), _PLOTS_IN_A_ROW)
     rows = math.ceil(len(worlds) / columns)
