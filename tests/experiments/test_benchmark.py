@@ -38,7 +38,7 @@ def test_one_command_gives_a_strategy_in_its_own_module_a_table_and_figures(tmp_
         "strategy": "my_module:Trimmed_Mean",
         "size": "tiny",
         "worlds": "malicious,many_items",
-        "datasets": "own",
+        "datasets": str(tmp_path / "own"),
         "n_jobs": "1",
     }
     assert main(["run", "benchmark", *(word for pair in settings.items() for word in ("-p", *pair))]) == 0

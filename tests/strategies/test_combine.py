@@ -54,8 +54,8 @@ def test_mistakes_are_named():
 
 def test_a_saved_monitor_goes_on_with_both_parts(tmp_path):
     panel, recipe = tl.Panel(*awkward_tables(0)), tl.Combine(tl.Bandit(), tl.CATD())
-    whole = drive(tl.Monitor(recipe, budget=4, sources=panel.sources), panel)
-    monitor = tl.Monitor(recipe, budget=4, sources=panel.sources)
+    whole = drive(tl.Monitor(panel.sources, recipe, budget=4), panel)
+    monitor = tl.Monitor(panel.sources, recipe, budget=4)
     drive(monitor, panel, panel.rounds[:20])
     monitor.save(tmp_path / "monitor.db")
     rest = drive(tl.Monitor.load(tmp_path / "monitor.db"), panel, panel.rounds[20:])

@@ -88,7 +88,9 @@ def panels_at_hand(names: str | Iterable[str] = "all", n_jobs: int = 1) -> tuple
     """
     names = [names] if isinstance(names, str) else names
     wanted = [each for name in names for each in (NAMES if name == "all" else [name])]
-    loaded = dict(zip(wanted, Parallel(n_jobs)(delayed(_load)(name) for name in wanted)))
+    short = [Path(name).name for name in wanted]
+    labels = short if len(set(short)) == len(set(wanted)) else wanted
+    loaded = dict(zip(labels, Parallel(n_jobs)(delayed(_load)(name) for name in wanted)))
     missing = {name: reason for name, reason in loaded.items() if isinstance(reason, str)}
     return {name: panel for name, panel in loaded.items() if name not in missing}, missing
 
