@@ -145,7 +145,7 @@ def test_the_bare_command_runs_the_paper_at_full_size_and_prints_both_summaries(
     for name in PAPER:
         code = f"from tidy_lab.course import record\nrecord('summary', {{'of': ['-{name}'], 'size': [size]}})"
         write_notebook(bundle.NOTEBOOKS / f"{name}.ipynb", code, parameters="size = 'quick'")
-    assert run("--jobs 2") == 0
+    assert run("") == 0
     rows = [line.split() for line in capsys.readouterr().out.splitlines() if line.endswith("full")]
     assert rows == [["-09_what_replicates", "full"], ["-10_real_data", "full"]]
     assert sorted(path.stem for path in Path("results/paper").glob("*/*.ipynb")) == sorted(PAPER)
@@ -173,6 +173,7 @@ def test_resuming_is_refused_after_a_change_to_a_file_named_in_any_way(capsys):
         assert run(command) == 2
         assert f"an input file has changed ({name})" in capsys.readouterr().err
         Path(name).write_text("old")
+    Path("logs/mended.ipynb").touch()
     assert run(command) == 0
     Path("day2.txt").touch()
     assert run(command) == 2

@@ -70,9 +70,7 @@ def _parser() -> argparse.ArgumentParser:
     add("notebook", nargs="?", help="a path, or a bundled name such as workbench (default: the paper's evaluation)")
     add("-p", "--parameter", nargs=2, action="append", default=[], metavar=("NAME", "VALUE"), help="set a parameter")
     add("--grid", action="append", default=[], metavar="NAME=A,B,C", help="run once for each value or combination")
-    add(
-        "-j", "--jobs", type=int, metavar="N", help="notebooks at a time (default: 1; for the paper, one for each core)"
-    )
+    add("-j", "--jobs", type=int, metavar="N", help="notebooks at a time (default: 1; the paper: one per core)")
     add("--timeout", type=float, default=TIME_LIMIT, metavar="SECONDS", help="per notebook (default: %(default)s)")
     add("-o", "--output", type=Path, metavar="DIR", help="where results go (default: a new folder in results/)")
     add("--resume", action="store_true", help="continue the latest batch, skipping what has finished")
@@ -97,10 +95,14 @@ def _run(options: argparse.Namespace) -> int:
     check_positive("--timeout", options.timeout)
     name, batches = _batches(options)
     with claim_folder(name, options.output, resume=options.resume) as folder, TemporaryDirectory() as shared:
-        # The paper's lessons share their runs and the cores. The runs last for this command, so are never stale.
-        cores = max(1, cpu_count() // options.jobs)
-        environment = {} if options.notebook else {SHARED_VARIABLE: shared, "LOKY_MAX_CPU_COUNT": str(cores)}
+        environment = {} if options.notebook else _side_by_side(options.jobs, shared)
         return _run_in(folder, {folder / place: batch for place, batch in batches.items()}, environment, options)
+
+
+def _side_by_side(jobs: int, shared: str) -> dict[str, str]:
+    """The paper's lessons divide the cores, and share their runs for this one command, so that none goes stale."""
+    workers = max(1, cpu_count() // jobs)
+    return {SHARED_VARIABLE: shared, "LOKY_MAX_CPU_COUNT": str(workers), "OMP_NUM_THREADS": "1"}
 
 
 def _run_in(folder: Path, batches: dict[Path, Batch], environment: dict[str, str], options: argparse.Namespace) -> int:

@@ -18,9 +18,16 @@ def named_files(value: Any) -> dict[str, str]:
         return {}
     # Any text may come here, and `Path` raises on one that is too long to be a name.
     text = os.path.expanduser(value)  # noqa: PTH111
-    patterns = text, glob.escape(text), f"{glob.escape(text)}/*"
+    patterns = [glob.escape(text), f"{glob.escape(text)}/*"]
+    if any(map(str.isalnum, text)):  # A bare ** is more likely an operator than every file below this folder.
+        patterns.append(text)
     names = {name for pattern in patterns for name in glob.glob(pattern, recursive=True)}  # noqa: PTH207
-    return {name: _digest(Path(name).absolute(), _stamp(Path(name))) for name in names if Path(name).is_file()}
+    return {name: _digest(Path(name).absolute(), _stamp(Path(name))) for name in names if _is_data(Path(name))}
+
+
+def _is_data(path: Path) -> bool:
+    """A notebook in a folder of data is no input: mending it is the usual reason to resume."""
+    return path.is_file() and path.suffix != ".ipynb" and os.access(path, os.R_OK)
 
 
 def _stamp(path: Path) -> tuple[int, ...]:
