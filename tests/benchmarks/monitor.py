@@ -15,6 +15,7 @@ from pathlib import Path
 from statistics import median
 
 import numpy as np
+import pandas as pd
 
 import tidy_lab as tl
 from tests.benchmarks.timing import peak_bytes
@@ -76,7 +77,9 @@ def jobs(path, n_rounds, truth_every):
 def compare(name, truth_every, played):
     with tempfile.TemporaryDirectory() as folder:
         young, old = Path(folder, "young.db"), Path(folder, "old.db")
-        monitor = tl.Monitor(SOURCES, built_in(name)(), budget=5)
+        features = np.random.default_rng(0).random((len(SOURCES), 3))
+        sources = pd.DataFrame(features, columns=["x", "y", "age"]).assign(source=SOURCES)
+        monitor = tl.Monitor(sources, built_in(name)(), budget=5)
         for round in range(played):
             if round == YOUNG:
                 monitor.save(young)

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from datetime import date, datetime
-from decimal import Decimal
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -70,12 +69,6 @@ def _kind(label: Label) -> str:
     if not isinstance(label, str):
         return "a number"
     return "a date with a time zone" if label.endswith("+00:00") else "a date without a time zone"
-
-
-def as_number(value: Any, what: str) -> float:
-    if isinstance(value, bool) or not isinstance(value, Real | Decimal) or not math.isfinite(value):
-        raise ValueError(f"{what} must be a finite number, not {value!r}.")
-    return float(value)
 
 
 def plain(value: Any) -> Any:

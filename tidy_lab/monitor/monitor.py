@@ -13,9 +13,10 @@ from tidy_lab.loop.intervals import Estimate
 from tidy_lab.monitor import files, tables
 from tidy_lab.monitor.history import history_entries
 from tidy_lab.monitor.journal import Journal
-from tidy_lab.monitor.labels import Entry, Question, as_number, is_missing, plain, round_of, zone_of
+from tidy_lab.monitor.labels import Entry, Question, plain, zone_of
 from tidy_lab.monitor.roster import source_rows
 from tidy_lab.monitor.store import Store
+from tidy_lab.monitor.validation import as_number, check_kind, check_order, checked_reports
 from tidy_lab.panels.panel import Panel
 from tidy_lab.strategies import built_in
 from tidy_lab.strategies.protocol import Context, Strategy
@@ -103,16 +104,14 @@ class Monitor:
         >>> tl.Monitor(["a", "b", "c"], tl.RBS(), budget=2).ask(1, item="Leeds", available=["a", "c"])
         ['a', 'c']
         """
-        question = Question.of(round, item)
+        question, calls = self._find(round, item)
         roster = self._journal.state.roster
         names = None if available is None else roster.names_of(available, refuse_removed=True)
         entry = question.entry("ask", zone=zone_of(round), available=names, query=plain(query))
-        self._check_kind(question)
-        calls = self._store.about(question)
         if "tell" in calls:
             raise ValueError(f"Round {question} has been told already. Ask for a later round.")
         if "ask" not in calls:
-            self._check_order(question)
+            check_order(question, self._journal.state)
             self._journal.record(entry)
         elif any(calls["ask"][key] != entry[key] for key in ("available", "query")):
             raise ValueError(f"Round {question} was asked already, with other sources or another query. Tell it next.")
@@ -135,9 +134,13 @@ class Monitor:
         >>> monitor.tell(1, {"a": 3.0, "b": None}).value
         3.0
         """
-        question = Question.of(round, item)
-        asked = self._open_ask(question)["asked"]
-        entry = question.entry("tell", reports=self._checked_reports(question, reports, asked))
+        question, calls = self._find(round, item)
+        if "tell" in calls:
+            raise ValueError(f"Round {question} has been told already, and an estimate once given never changes.")
+        if "ask" not in calls:
+            raise ValueError(f"Round {question} has not been asked. Call ask before tell.")
+        values = checked_reports(question, reports, calls["ask"]["asked"], self._journal.state)
+        entry = question.entry("tell", reports=values)
         self._journal.record(entry)
         return tables.estimate_of(entry)
 
@@ -160,9 +163,7 @@ class Monitor:
         >>> monitor.rounds["error"].tolist()
         [0.5]
         """
-        question = Question.of(round, item)
-        self._check_kind(question)
-        calls = self._store.about(question)
+        question, calls = self._find(round, item)
         if "tell" not in calls:
             raise ValueError(f"Round {question} has not been told. Call ask and tell before reveal.")
         earlier = calls.get("reveal")
@@ -196,9 +197,7 @@ class Monitor:
         >>> monitor.ask("2024-03-02")
         ['a']
         """
-        question = Question.of(round, item)
-        self._check_kind(question)
-        calls = self._store.about(question)
+        question, calls = self._find(round, item)
         if not calls:
             raise ValueError(f"Round {question} has not been asked, so there is nothing to cancel.")
         if "tell" in calls and not told:
@@ -269,8 +268,8 @@ class Monitor:
         >>> monitor.context(1).available.tolist()
         [0, 1]
         """
-        question = Question.of(round, item)
-        if self._store.about(question).keys() != {"ask"}:
+        question, calls = self._find(round, item)
+        if calls.keys() != {"ask"}:
             raise ValueError(f"Round {question} is not open. Call context between ask and tell.")
         return self._journal.context(question)
 
@@ -423,45 +422,11 @@ class Monitor:
         state.roster.check_rows(rows, state.round)
         self._journal.record({"call": "update_sources", "rows": rows})
 
-    def _check_kind(self, question: Question) -> None:
-        state = self._journal.state
-        state.roster.check_rounds(state.round, question.round)
-        if state.round is not None and state.has_items != (question.item is not None):
-            remedy = "has items, so pass item=..." if state.has_items else "has no items, so leave out `item`."
-            raise ValueError(f"This monitor {remedy}")
-
-    def _check_order(self, question: Question) -> None:
-        state = self._journal.state
-        if state.round is not None and question.round < state.round:
-            raise ValueError(
-                f"Round {question} comes before round {round_of(state.round, state.zone)}, which was asked. "
-                "Ask rounds in order; if that one was a mistake, take it back with cancel."
-            )
-
-    def _open_ask(self, question: Question) -> Entry:
-        self._check_kind(question)
-        calls = self._store.about(question)
-        if "tell" in calls:
-            raise ValueError(f"Round {question} has been told already, and an estimate once given never changes.")
-        if "ask" not in calls:
-            raise ValueError(f"Round {question} has not been asked. Call ask before tell.")
-        return calls["ask"]
-
-    def _checked_reports(self, question: Question, reports: Any, asked: list[str]) -> dict[str, float | None]:
-        if not isinstance(reports, Mapping | pd.Series):
-            raise TypeError(f"reports must be a dict of source and value, not a {type(reports).__name__}.")
-        values: dict[str, float | None] = dict.fromkeys(asked)
-        unheard = set(asked)
-        known = self._journal.state.roster.rows
-        where = f"in round {question}"
-        for source, value in reports.items():
-            if (name := str(source)) not in unheard:
-                fault = "has two values" if name in asked else "was not asked" if name in known else "is unknown"
-                raise ValueError(f"Source {source!r} {fault} {where}. Asked were: {asked}.")
-            unheard.remove(name)
-            if not is_missing(value):
-                values[name] = as_number(value, f"The report of source {source!r} {where}")
-        return values
+    def _find(self, round: Any, item: Any) -> tuple[Question, dict[str, Entry]]:
+        """The question, and its entries so far by call."""
+        question = Question.of(round, item)
+        check_kind(question, self._journal.state)
+        return question, self._store.about(question)
 
 
 def _as_stored(budget: float) -> float | None:

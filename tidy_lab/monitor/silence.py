@@ -20,7 +20,8 @@ class Silences:
     def note(self, index: int, asked: Iterable[int], answered: Iterable[int]) -> None:
         heard = set(answered)
         for source in asked:
-            self._streaks[source] = streak = 0 if source in heard else self._streaks.get(source, 0) + 1
+            streak = 0 if source in heard else self._streaks.get(source, 0) + 1
+            self._streaks[source] = streak
             if streak >= SILENCES_BEFORE_REST:
                 self._rests_through[source] = index + min(2 ** (streak - SILENCES_BEFORE_REST + 1), LONGEST_REST)
 

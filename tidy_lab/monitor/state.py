@@ -108,7 +108,8 @@ class State:
         asked = self.roster.numbers_of(entry["reports"]).tolist()
         silent = [source for source in asked if source not in answers]
         rehearsed = Guess(*np.array(entry["rehearsed"], dtype=float).tolist()) if "rehearsed" in entry else None
-        self._told[question] = told = self.loop.tell(context, reports, silent, rehearsed)
+        told = self.loop.tell(context, reports, silent, rehearsed)
+        self._told[question] = told
         self.silences[question.item].note(context.index, asked, answers)
         if "estimate" not in entry:
             entry.update(zip(("estimate", "low", "high"), map(plain, told.estimate)))
