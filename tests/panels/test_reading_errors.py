@@ -60,6 +60,7 @@ SOURCES = [
     ("source,x\ns1,1\ns1,2\n", "row 3.*listed before"),
     ("source,x\n007,1\nS1,2\n", "row 3.*'S1' has no reports, but 's1' has"),
     ("source,x\ns1,1\n7,2\n", "row 3.*'7' has no reports, but '007' has"),
+    ("source,x\ns1,1\nroof\n", "row 3.*does not have the 2 cells"),
     ("source,x\nother,1\n", "none of its sources"),
     ("source,x\ns1,1\nTotal,1\n", "row 3.*total"),
     ("source,x\ns1,1\n007,2\nc,3O\n", "row 4.*'3O' is not a number.*categories="),

@@ -59,6 +59,8 @@ def long(wide):
         ("when", "2031-05-06 24:00", "2031-05-07"),
         ("when", "2031-05-06 08:00:00 UTC", "2031-05-06 08:00Z"),
         ("when", "2031/05/06T08:00:00z", "2031-05-06 08:00Z"),
+        ("year,doy,hhmm", "2031,32,2400", "2031-02-02"),
+        ("when", "2031M02", "2031-02-01"),
         ("when", "2031-Q4", "2031-10-01"),
         ("when", "Q1 2031", "2031-01-01"),
         ("when", "2031:Q2", "2031-04-01"),
@@ -147,7 +149,7 @@ def test_clocks_that_do_not_line_up(sources, late):
         ["pm25", "pm10"],
         ["PM2.5 a", "Temp a"],
         ["elm", "humidity"],
-        ["sensor_id", "reading"],
+        ["lat", "reading"],
         ["elm", "pm_ref"],
     ],
 )
@@ -322,6 +324,36 @@ def test_a_file_without_the_value_is_not_passed_over(save):
     with pytest.raises(ValueError, match="oak.csv.*no column 'value'"):
         tl.read_panel(paths, columns={"value": "dust"})
     assert by_source(tl.read_panel(paths, columns={"value": ["dust", "pm"]})) == {"elm": [2], "oak": [3]}
+
+
+def test_columns_apart_by_spaces_with_units_and_a_last_note(save):
+    path = save("date        elm   oak\n-         1/cm3  1/cm3 \n2031-05-06    1    22\n# serviced 7 May\nEnd\n")
+    assert by_source(tl.read_panel(path)) == {"elm": [1], "oak": [22]}
+
+
+def test_a_first_row_of_words_is_not_taken_for_units(save):
+    with pytest.raises(ValueError, match="row 2.*'n/a' is not a round"):
+        tl.read_panel(save("round,a\nn/a,yes\n2,no\n"))
+
+
+@pytest.mark.parametrize("options", [{}, {"use": ["pm"]}])
+def test_a_long_table_with_numbered_sensors_is_not_taken_for_a_wide_one(save, options):
+    with pytest.raises(ValueError, match="columns={'source': .?'sensor'"):
+        tl.read_panel(save("time,sensor,pm\n2031-05-06 08:00,11,5\n2031-05-06 08:01,12,6\n"), every="1h", **options)
+
+
+def test_local_days_are_not_put_into_those_of_utc():
+    hours = readings(72).tz_localize("Asia/Tokyo")
+    days = hours[["elm"]].resample("1D").mean()
+    with pytest.raises(ValueError, match="timezone="):
+        tl.read_panel(hours, days, every="1D")
+    np.testing.assert_allclose(tl.read_panel(hours, days, every="1D", timezone="Asia/Tokyo").truths, days["elm"])
+
+
+def test_use_and_where_in_a_wide_table(save):
+    path = save("round,a1,A1,check\n1,2,3,0\n2,4,5,1\n3,6,7,9\n")
+    assert by_source(tl.read_panel(path, where={"check": [0, 1]})) == {"a1": [2, 4], "A1": [3, 5]}
+    assert by_source(tl.read_panel(path, use="A1")) == {"A1": [3, 5, 7]}
 
 
 def test_yes_and_no(save):

@@ -11,6 +11,7 @@ from tidy_lab.panels.reading.table import Table
 
 MEAN_STEPS = ("1min", "5min", "10min", "15min", "30min", "1h", "1D")  # What instruments average over.
 CALENDAR_STEPS = {"YS": (365, 366), "QS": (89, 92), "MS": (28, 31)}  # In days.
+DECIMALS = 9  # In floats, 0.3 / 0.1 is just below 3.
 LEAST_MET = 0.25
 NEARLY_FULL = 2 / 3
 NEARLY_ALONE = 1.2  # Reports in a round.
@@ -38,6 +39,7 @@ def time_span(name: str, given: Any, rounds: pd.Series, signed: bool = False) ->
     """The option `name` as something that can be added to the rounds."""
     span = _number(given)
     if is_dates(rounds):  # pandas would take a bare number for nanoseconds.
+        given = f"1{given}" if given in ("min", "h", "D") else given
         span = pd.to_timedelta(given if pd.isna(span) else None, errors="coerce")
     if pd.isna(span) or span == np.inf or not (signed or span > 0 * span):
         kind, form = ("dates", "time like '5 days' or '1h'") if is_dates(rounds) else ("numbers", "number")
@@ -48,7 +50,7 @@ def time_span(name: str, given: Any, rounds: pd.Series, signed: bool = False) ->
 
 
 def in_zone(table: Table, times: pd.Series, names: list[str]) -> pd.Series:
-    """Times in the user's zone. In the hour that comes twice, a source's second pass starts when its clock steps back."""
+    """Times in the user's zone. A source enters the repeated hour for the second time when its clock steps back."""
     zone = table.options.timezone
     if not zone or not is_dates(times):
         return times
@@ -74,7 +76,8 @@ def slot_starts(rounds: pd.Series, every: Any) -> pd.Index:
     """The starts of slots that cover the rounds. Days and months follow the rounds' own time zone."""
     if not is_dates(rounds):
         step = time_span("every", every, rounds)
-        return pd.Index(rounds // step * step).unique().sort_values()
+        slots = rounds // step if rounds.dtype.kind == "i" else (rounds / step).round(DECIMALS) // 1
+        return pd.Index((slots * step).round(DECIMALS)).unique().sort_values()
     step = every if every in CALENDAR_STEPS else time_span("every", every, rounds)
     if isinstance(step, timedelta) and not step % timedelta(days=1):
         step = f"{step.days}D"
@@ -113,6 +116,12 @@ def check_steps(table: Table, truths: pd.Series, reports: pd.Series) -> None:
             )
 
 
+def check_days(table: Table, truths: pd.Series) -> None:
+    """Refuse to put a local day's truth, stamped 22:00 in UTC, into the day before."""
+    if _is_utc(truths) and not _on_grid(truths, "1D") and _step(truths) == timedelta(days=1):
+        table.fail('its days do not start at midnight in UTC. Say where they do, as in timezone="Europe/Berlin".')
+
+
 def check_meeting(table: Table, truths: pd.Series, reports: pd.Series) -> None:
     met = truths.isin(reports).sum()
     possible = min(
@@ -127,14 +136,24 @@ def check_meeting(table: Table, truths: pd.Series, reports: pd.Series) -> None:
 
 
 def _step_of_means(coarse: pd.Series, fine: pd.Series) -> str | None:
-    step, finer = (times.sort_values().diff().median() for times in (coarse, fine))
-    if not step >= FINER * finer:
+    step = _step(coarse)
+    if not step >= FINER * _step(fine):
         return None
     if _on_grid(coarse, "1D"):
-        calendar = (name for name, (low, high) in CALENDAR_STEPS.items() if low <= step.days <= high)
-        return next(calendar, None) if (coarse.dt.day == 1).all() else None if _on_grid(fine, "1D") else "1D"
-    steps = MEAN_STEPS if coarse.dt.tz else MEAN_STEPS[:-1]  # A day of another zone starts at any hour.
+        for name, (low, high) in CALENDAR_STEPS.items():
+            if low <= step.days <= high and (coarse.dt.day == 1).all():
+                return name
+        return None if _on_grid(fine, "1D") else "1D"
+    steps = MEAN_STEPS if _is_utc(coarse) else MEAN_STEPS[:-1]  # A day of another zone starts at any hour.
     return next((name for name in steps if step == pd.Timedelta(name)), None)
+
+
+def _step(times: pd.Series) -> Any:
+    return times.sort_values().diff().median()
+
+
+def _is_utc(times: pd.Series) -> bool:
+    return is_dates(times) and str(times.dt.tz) == "UTC"
 
 
 def _on_grid(times: pd.Series, step: str) -> bool:

@@ -30,25 +30,21 @@ def from_text(path: Path, options: Options) -> Sheet:
 
 
 def _parse(path: Path, lines: list[str], options: Options) -> Sheet:
-    encoding = options.encoding
     head = "".join(lines)
-    splits = {separator: _split(lines[:HEADER_ROWS], separator) for separator in SEPARATORS if separator in head + ","}
-    found = {separator: find_header(rows, options) for separator, rows in splits.items()}
-    separator = max(found, key=lambda separator: found[separator][0])
-    start = found[separator][1]
-    header, *below = splits[separator][start:] or [[]]
-    # Some programs end only the header, or only the other rows, with a separator.
-    named = max((place + 1 for place, cell in enumerate(header) if cell.strip()), default=1)
-    width = max(named, next((len(row) for row in below if any(map(str.strip, row))), 0))
-    check_size(path, cells=path.stat().st_size * head.count(separator) // max(len(head), 1))
+    separator, start, header = _layout(lines, options)
+    width = len(header)
+    encoding = options.encoding
+    check_size(path, cells=path.stat().st_size * len(lines) * width // max(len(head), 1))
     source = path
-    if f'{separator} "' in head:  # Arrow sees a quotation mark only at the very start of a cell.
-        text = re.sub(f'(?<=[{separator}]) +(?="[^"{separator}\n])', "", path.read_text(encoding))
-        source = pa.BufferReader(text.encode(encoding))
+    if separator == " " or f'{separator} "' in head:  # Arrow would take these spaces for cells, or for parts of one.
+        padding = "(?m)^ +|(?<= ) +| +$" if separator == " " else f'(?<=[{separator}]) +(?="[^"{separator}\n])'
+        source = pa.BufferReader(re.sub(padding, "", path.read_text(encoding)).encode(encoding))
     skipped, broken = [], []
 
     def sort_odd_row(row: pyarrow.csv.InvalidRow) -> str:
-        if row.number > start + 1 and row.text.strip(f'{separator} \t\x1a\xa0"')[:1] not in ("", "#"):
+        text = row.text.strip(f'{separator} \t\x1a\xa0"')
+        is_note = text.startswith("#") or not re.search(rf"[\d{separator}]", text)
+        if row.number > start + 1 and text and not (is_note and options.kind != "sources"):
             broken.append(f"row {row.number}: {row.text[:60]!r} does not have the {width} cells of the other rows")
             return "error"
         skipped.append(row.number - 1)
@@ -78,11 +74,30 @@ def _parse(path: Path, lines: list[str], options: Options) -> Sheet:
         raise ValueError(f"{path}, row {rows[-1]}: a quotation mark is not closed. Close or remove it.")
     first = np.count_nonzero(rows[: start + 1] <= start + 1)
     has_comma = separator == ";" and bool(re.search(r"\d,\d", head))
-    return Sheet(str(path), [*header, *[""] * width][:width], cells[first:].columns, rows[first:], has_comma)
+    return Sheet(str(path), header, cells[first:].columns, rows[first:], has_comma)
+
+
+def _layout(lines: list[str], options: Options) -> tuple[str, int, list[str]]:
+    """The separator that gives the best header, that header's position, and its cells."""
+    lines = lines[:HEADER_ROWS]
+    separators = [separator for separator in SEPARATORS if separator in "".join(lines)]
+    splits = {
+        separator: _split(lines, separator) for separator in separators or ("," if options.kind == "sources" else " ")
+    }
+    found = {separator: find_header(rows, options) for separator, rows in splits.items()}
+    separator = max(found, key=lambda separator: found[separator][0])
+    start = found[separator][1]
+    header, *below = splits[separator][start:] or [[]]
+    # Some programs end only the header, or only the other rows, with a separator.
+    named = max((place + 1 for place, cell in enumerate(header) if cell.strip()), default=1)
+    width = max(named, next((len(row) for row in below if any(map(str.strip, row))), 0))
+    return separator, start, [*header, *[""] * width][:width]
 
 
 def _split(lines: list[str], separator: str) -> list[list[str]]:
     try:
-        return list(csv.reader(lines, delimiter=separator, skipinitialspace=True))
+        return list(
+            csv.reader([line.strip(" \n") + "\n" for line in lines], delimiter=separator, skipinitialspace=True)
+        )
     except csv.Error:  # With the wrong separator, a long line is one cell that is too large.
         return []

@@ -111,6 +111,8 @@ def read_panel(
     report_rows = read_reports(tables["reports"], rounds)
     truth_rows = _truth_rows(tables, rounds, truth_shift)
     if every is not None:
+        if "truth" in tables and not tables["reports"].options.timezone:
+            clocks.check_days(tables["truth"], clocks.distinct(truth_rows["round"]))
         report_rows, truth_rows = _in_slots(report_rows, truth_rows, every)
     report_rounds = clocks.distinct(report_rows["round"])
     if "truth" in tables:
@@ -189,8 +191,6 @@ def _truth_rows(tables: dict[str, Table], rounds: pd.Series, shift: Any) -> pd.D
         truth = read_truth(reports, rounds, reports)
     if "truth" in tables:
         separate = read_truth(tables["truth"], read_rounds(tables["truth"], like=rounds), reports)
-        if clocks.is_dates(rounds) and rounds.dt.tz is not None and reports.options.every is not None:
-            separate["round"] = separate["round"].dt.tz_convert(rounds.dt.tz)
         truth = combine(tables["truth"], separate, truth) if len(truth) else separate
     if shift is not None:
         truth["round"] += clocks.time_span("truth_shift", shift, rounds, signed=True)

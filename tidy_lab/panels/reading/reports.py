@@ -5,7 +5,7 @@ import pandas as pd
 
 from tidy_lab.panels.reading import suspects
 from tidy_lab.panels.reading.numbers import read_numbers
-from tidy_lab.panels.reading.table import REPEATED, Table
+from tidy_lab.panels.reading.table import FILE, REPEATED, Table
 
 MISSING_ADVICE = " If it means no reading, list it in missing=[...]."
 WIDE_ADVICE = (
@@ -87,7 +87,7 @@ def _long(table: Table, rounds: pd.Series) -> pd.DataFrame:
     values = read_numbers(table, table.require("value"), MISSING_ADVICE, measured=True)[0]
     given = ~np.isnan(values)
     sources = table.ids("source", needed=given)
-    if use := list(map(str, table.options.use if table.roles["source"] != ["file's name"] else [])):
+    if use := list(map(str, table.options.use if table.roles["source"] != [FILE] else [])):
         if absent := [name for name in use if name not in sources.categories]:
             table.fail(f"use lists {absent}, but the table is long and has no such source. Name a column as 'value'.")
         given &= sources.isin(use)
@@ -97,14 +97,17 @@ def _long(table: Table, rounds: pd.Series) -> pd.DataFrame:
 
 
 def _wide(table: Table, rounds: pd.Series) -> pd.DataFrame:
-    use = table.options.use
-    names = table.named(use, table.others) if use else table.others
+    use = list(map(str, table.options.use))
+    free = set(table.others).difference(table.named(table.options.where, table.others))
+    wanted = free.intersection(use).union(table.named(set(use) - free, free)) if use else free
+    names = [name for name in table.others if name in wanted]
     if not names:
         table.fail("there are no reports. Add the columns 'source' and 'value', or one column for each source.")
-    for name in [name for name in names if name.endswith(REPEATED)]:
-        table.fail(f"2 columns are called {name.replace(REPEATED, '')!r}. Give each its own name.")
-    if use or not rounds.is_unique:
-        suspects.check_hidden_items(table, [name for name in table.others if not use or name not in names])
+    for name in table.cells:
+        if name.endswith(REPEATED) and (first := name.replace(REPEATED, "")) in wanted:
+            table.fail(f"2 columns are called {first!r}. Give each its own name.")
+    surely_sources = wanted if use or rounds.is_unique else set()
+    suspects.check_hidden_items(table, [name for name in table.others if name not in surely_sources])
     values = read_numbers(table, names, MISSING_ADVICE + WIDE_ADVICE, measured=True)
     if not use:
         suspects.check_source_columns(table, names, values)

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 
 from tidy_lab.panels.reading.clocks import in_zone, is_dates, wants_dates
-from tidy_lab.panels.reading.numbers import MISSING, NUMBER_LIKE, Refuse, is_numeric, read_numbers, try_cast
+from tidy_lab.panels.reading.numbers import MISSING, NUMBER_LIKE, Refuse, is_numeric, matches, read_numbers, try_cast
 from tidy_lab.panels.reading.options import bare
 from tidy_lab.panels.reading.table import Table, distinct_texts
 
@@ -18,8 +18,19 @@ DOTTED_DATE = r"(\d\d?\.\d\d?\.\d|\d{4}\.\d\d?\.\d|0\d\.\d{4}$)"  # As numbers, 
 MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 HAS_YEAR = rf"(?i)^(?:\d{{4}}(?:[-/.]\d|\d{{4}})|\d\d?-{MONTH}-\d\d\b)|{MONTH}.*\b\d{{4}}\b|\b\d{{4}}\b.*{MONTH}"
 ZONE = r"(?i)[:T]\d\d.*(?:Z|UTC|GMT|[-+]\d\d?(?::?\d\d)?)$"
-PARTS = {"year": "y(ea)?r|yy", "quarter": "q", "week": ".*w(ee)?k", "minute": "mi?n|mm$", "month": "mo"}
-PARTS |= {"second": "sec", "day": "dd$|day$", "clock": "h|.*(time|hour)"}
+WHOLE_DATE = r"\d[-/.]\w+[-/.]\d{4}|\d{4}[-/.]\d"
+PARTS = {  # How the names of a date's columns start.
+    "day of year": "doy|dayofy|jul",
+    "year": "y(ea)?r|yy",
+    "quarter": "q",
+    "month": "mo",
+    "week": ".*w(ee)?k",
+    "day": "dd$|day$",
+    "clock": "h|.*(time|hour)",
+    "date": "dat",
+    "minute": "mi?n|mm$",
+    "second": "sec",
+}
 LAST_YEAR_OF_2000S = 68  # As in POSIX.
 UNIX_TIMES = {"s": (1e8, 1e10), "ms": (1e11, 1e13), "us": (1e14, 1e16), "ns": (1e17, 1e19)}
 
@@ -38,8 +49,10 @@ def read_rounds(table: Table, role: str = "round", like: pd.Series | None = None
     if role == "round":
         table.refuse(rounds.isna(), names, "is not a round. Fill in a number or a date, or delete the row.")
     rounds = in_zone(table, rounds, names)
-    if like is None or _kind(rounds) == _kind(like):
-        return rounds.astype(float) if like is not None and like.dtype.kind == "f" else rounds
+    if like is None:
+        return rounds
+    if _kind(rounds) == _kind(like):
+        return rounds if like.dtype.kind == "i" else rounds.astype(like.dtype)
     remedy = 'Write both alike, or say where the clocks are, as in timezone="Europe/Berlin".'
     table.refuse(rounds.notna(), names, f"is among {_kind(rounds)}, but the reports have {_kind(like)}. {remedy}")
     return like.iloc[:0].reindex(rounds.index)
@@ -53,38 +66,45 @@ def _joined(table: Table, names: list[str]) -> pa.Array:
     """A date's text from columns such as date and time, year and quarter, or year, month, day and hour."""
     parts: dict[str, Any] = {}
     for name in names:
+        codes, cells = distinct_texts(table.cells[name])
         word = "month" if name == "MM" else bare(name)
-        codes, texts = distinct_texts(table.cells[name])
-        part = next((part for part, start in PARTS.items() if re.match(start, word)), "date")
-        if pd.Series(texts, dtype=TEXT).str.contains(r"\d[-/.]\w+[-/.]\d{4}|\d{4}[-/.]\d").any():
-            part = "date"
-        part = "clock" if part == "date" and part in parts else part
+        part = next((part for part, start in PARTS.items() if re.match(start, word)), "clock" if parts else "date")
+        part = "date" if matches(cells, WHOLE_DATE).any() else part
         if part in parts:
             table.fail(f"it is not clear how {names} make one date. Call them year, month, day, hour and minute.")
-        parts[part] = pd.Series(texts.take(codes), dtype=TEXT)
-    if "date" in parts:
-        date = parts["date"].str.replace(r"[ T]00:00:00(\.0+)?$", "", regex=True)
-    elif "year" not in parts:
+        parts[part] = pd.Series(cells.take(codes), dtype=TEXT)
+    if "date" not in parts and "year" not in parts:
         table.fail(f"none of the columns {names} is a date or is called year, so they do not make a round.")
-    elif "quarter" in parts:
-        date = parts["year"] + "Q" + parts["quarter"].str.lstrip("Qq")
-    elif "week" in parts:
-        date = parts["year"] + "-W" + parts["week"].str.lstrip("Ww")
-    else:
-        date = parts["year"] + "-" + parts.get("month", "") + "-" + parts.get("day", "1")
-    if "clock" in parts:
-        clock = parts["clock"].str.replace(r"^(\d\d?)\.(\d\d)\.(\d\d)$", r"\1:\2:\3", regex=True)
-        if clock.str.fullmatch(r"\d{3,4}").any():
-            clock = clock.str.rjust(4, "0").str.replace(r"^(\d\d)(\d\d)$", r"\1:\2", regex=True)
-        elif clock.str.isdigit().all():
-            clock = clock + ":" + parts.get("minute", "00") + ":" + parts.get("second", "00")
-        date = date + " " + clock
-    return pa.table({"date": date})["date"]
+    date = _date_of(parts)
+    return pa.table({"date": date + " " + _clock_of(parts) if "clock" in parts else date})["date"]
+
+
+def _date_of(parts: dict[str, Any]) -> pd.Series:
+    if "date" in parts:
+        return parts["date"].str.replace(r"[ T]00:00:00(\.0+)?$", "", regex=True)
+    if "quarter" in parts:
+        return parts["year"] + "Q" + parts["quarter"].str.lstrip("Qq")
+    if "week" in parts:
+        return parts["year"] + "-W" + parts["week"].str.lstrip("Ww")
+    if "day of year" in parts:
+        days = _to_dates(parts["year"] + " " + parts["day of year"], "%Y %j")
+        return days.dt.strftime("%Y-%m-%d").fillna("?").astype(TEXT)
+    return parts["year"] + "-" + parts.get("month", "?") + "-" + parts.get("day", "1")
+
+
+def _clock_of(parts: dict[str, Any]) -> pd.Series:
+    """From 18:30, 18.30.00, 1830, or an hour with any minute and second."""
+    clock = parts["clock"].str.replace(r"^(\d\d?)\.(\d\d)\.(\d\d)$", r"\1:\2:\3", regex=True)
+    if clock.str.fullmatch(r"\d{3,4}").any():
+        return clock.str.rjust(4, "0").str.replace(r"^(\d\d)(\d\d)$", r"\1:\2", regex=True)
+    if clock.str.isdigit().all():
+        return clock + ":" + parts.get("minute", "00") + ":" + parts.get("second", "00")
+    return clock
 
 
 def _parse(cells: pa.Array, table: Table, names: list[str], refuse: Refuse) -> pd.Series | None:
     """The distinct cells as rounds, or None if they are numbers that need `read_numbers`."""
-    if (whole := try_cast(cells, pa.int64())) is not None and not wants_dates(table.options):
+    if len(names) == 1 and not wants_dates(table.options) and (whole := try_cast(cells, pa.int64())):
         return whole.to_pandas()
     for zone in (None, "UTC"):
         if (dates := try_cast(cells, pa.timestamp("us", zone))) is not None:
@@ -116,6 +136,7 @@ def _dates(texts: pd.Series, table: Table, refuse: Refuse) -> pd.Series:
     given = texts != ""
     texts = _year_first(texts, table, refuse)
     texts = texts.str.replace(r"(?i)^Q(\d)[-/ ]?(\d{4})$", r"\2Q\1", regex=True)
+    texts = texts.str.replace(r"^(\d{4})-?M(\d\d)$", r"\1-\2", regex=True)
     for quarter, month in {"1": "01", "2": "04", "3": "07", "4": "10"}.items():
         texts = texts.str.replace(rf"(?i)^(\d{{4}})[-:/ ]?Q{quarter}$", rf"\1-{month}-01", regex=True)
     ends_day = texts.str.contains(r"[ T]24:00(?::00)?(?:$|[^:\d])")

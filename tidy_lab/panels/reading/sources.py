@@ -33,13 +33,11 @@ def clean_sources(table: Table, reports: pd.DataFrame | None = None) -> pd.DataF
         else:
             columns[feature] = _feature(table, name)
     sources = pd.DataFrame(columns)
+    reporting = pd.Index([] if reports is None else reports["source"].unique(), dtype=str)
+    totals = ids.map(fold).isin(["total", "sum", fold(table.roles["source"][0])]) & ~ids.isin(reporting)
+    table.refuse(totals, table.roles["source"], "has no reports and looks like a total or a header. Delete the row.")
     if reports is not None:
-        reporting = pd.Index(reports["source"].unique().astype(str))
         check_ids_match(table, "source", ids, reporting)
-        totals = ids.map(fold).isin(["total", "sum", fold(table.roles["source"][0])]) & ~ids.isin(reporting)
-        table.refuse(
-            totals, table.roles["source"], "has no reports and looks like a total or a header. Delete the row."
-        )
         if "query_cost" in sources and (unpriced := reporting.difference(ids).tolist()):
             table.fail(f"the sources {unpriced[:10]} report, but have no query_cost. Add a row for each.")
     repeats = sources.duplicated().to_numpy()
@@ -63,7 +61,7 @@ def read_category(table: Table, name: str) -> pd.Index:
     labels = table.labels(name)
     spellings: dict[str, str] = {}
     for text in labels.categories.tolist() if fold(name) not in table.options.categories else ():
-        if (first := spellings.setdefault(spelling(text).rstrip("."), text)) != text:
+        if (first := spellings.setdefault(spelling(text), text)) != text:
             table.refuse(labels == text, name, f"is almost {first!r}. Spell them alike, or pass categories=[{name!r}].")
     return labels.categories.take(labels.codes, fill_value=np.nan)
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from tidy_lab.framework.arrays import Floats
 from tidy_lab.panels.reading.options import ROUND_WORDS, bare, fold
-from tidy_lab.panels.reading.table import Table
+from tidy_lab.panels.reading.table import FILE, Table
 
 ITEM_NAME = (
     "(item|location|place|city|town|county|state|province|region|country|area|zone|geo|fips|horizon|lead(time)?|target"
@@ -22,7 +22,8 @@ QUANTITY = re.compile(
     "|(?P<wind>wind(speed|dir))|(?P<supply>batt?(ery|v)?|volt(age)?|rssi|uptime)|(?P<flag>flags?|status|qc)"
     "|(?P<pm1>pm1)|(?P<pm25>pm25)|(?P<pm10>pm10)|(?P<co2>co2)|(?P<no2>no2)|(?P<so2>so2)|(?P<o3>o3)"
 )
-BOOKKEEPING = "round|truth|record|index|(row|entry|sensor|device|station|site)(id|no)|id|lat(itude)?|lon(gitude)?|wind"
+SOURCE_NAME = "(sensor|device|node|station|site|serial|forecaster|worker)(id|no|number|index|name)?|id"
+BOOKKEEPING = "round|truth|record|index|(row|entry)(id|no)|lat(itude)?|lon(gitude)?|wind"
 CODE = r"-?9{2,}(\.9+)?|-9|-1|-\d+00|-?[67]999|-?8{3,}|-12[78]|255|-?3276\.?[78]|-?327\.6[78]|655\.?3\.?5|4294967295"
 COUNTER_ROWS = 10
 COUNTER_SHARE = 0.9  # A logger's counter starts again now and then.
@@ -35,7 +36,8 @@ LEAST_DISTINCT = 5
 def check_hidden_items(table: Table, names: list[str]) -> None:
     """Refuse to ignore a column such as `location`, unless the item settles it."""
     items = table.labels(*table.roles["item"]).codes if "item" in table else np.zeros(len(table.rows), dtype=np.int8)
-    hidden = [name for name in names if re.fullmatch(ITEM_NAME, bare(name))]
+    telling = ITEM_NAME if "source" in table or table.options.kind == "truth" else f"{ITEM_NAME}|{SOURCE_NAME}"
+    hidden = [name for name in names if re.fullmatch(telling, bare(name))]
     hidden = [name for name in hidden if pd.Series(table.labels(name)).groupby(items).nunique().max() > 1]
     if hidden:
         table.fail(f"its rows seem to be about different things. {remedies(table, hidden)} Or pass ignore={hidden}.")
@@ -43,15 +45,15 @@ def check_hidden_items(table: Table, names: list[str]) -> None:
 
 def remedies(table: Table, names: list[str]) -> str:
     """What to do with columns that tell rows apart."""
-    first = table.labels(names[0]).categories[0]
-    source = (
-        f" If it tells sources apart, columns={{'source': {[*table.roles['source'], names[0]]}}}."
-        if "source" in table
-        else ""
+    name = names[0]
+    as_item, as_source = (
+        {role: [*(own for own in table.roles.get(role, []) if own != FILE), name]} for role in ("item", "source")
     )
     return (
-        f"They differ in {' and '.join(map(repr, names))}. Keep one kind with where={{{names[0]!r}: {first!r}}}, "
-        f"or ask about each with columns={{'item': {[*table.roles.get('item', []), names[0]]}}}.{source}"
+        f"They differ in {' and '.join(map(repr, names))}. Keep one kind with "
+        f"where={{{name!r}: {table.labels(name).categories[0]!r}}}, or ask about each with columns={as_item}."
+        + f" If it tells sources apart, pass columns={as_source}."
+        * (table.options.kind == "reports")
     )
 
 
@@ -66,7 +68,9 @@ def check_source_columns(table: Table, names: list[str], values: Floats) -> None
         if len(found) > 1:
             table.fail(f"the columns {' and '.join(found)} are not sources of one quantity. {choose}")
     few_say = 2 * sum(map(bool, quantities.values())) <= len(names)
-    for name in names:
+    for name, column in zip(names, values):
+        if len(names) > 1 and re.fullmatch(SOURCE_NAME, bare(name)) and not np.nansum(column % 1):
+            table.fail(f"if these are ids, pass columns={{'source': {name!r}, 'value': ...}}. {choose}", name=name)
         if bare(name) in ROUND_WORDS or re.fullmatch(BOOKKEEPING, bare(name)) or (few_say and quantities[name]):
             table.fail(f"this does not look like a source. {choose}", name=name)
     references = [name for name in names if {"ref", "reference", "truth"}.intersection(words[name])]
@@ -111,7 +115,7 @@ def check_spellings(table: Table, reports: pd.DataFrame, role: str) -> None:
 
 
 def spelling(text: Any) -> str:
-    return normalize("NFKC", text).casefold()
+    return normalize("NFKC", text).casefold().rstrip(".")
 
 
 def _unit(name: str) -> str | None:

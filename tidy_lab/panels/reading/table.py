@@ -15,8 +15,9 @@ from tidy_lab.panels.reading.options import ROLES, ROUND_WORDS, TRUTH_WORDS, Opt
 from tidy_lab.panels.reading.sheet import Sheet, as_typed
 
 MOST_UNIT_ROWS = 3
-LIKE_DATA = r"^(?!\d+[sdn]$)([-+−.,]?\d|.*\d\d$|.*\d{4})"  # Agencies put field widths such as 15s among the units.
+LIKE_DATA = r"(?i)[-+−.,]?\d[-+\d.,:/ e]*$|.*\d{4}|.*\d:\d|.*[- ]\d\d$|(yes|no|true|false)$"  # And like no unit.
 MISSPELT = 0.85
+FILE = "file's name"
 REPEATED = " (again)"
 
 
@@ -98,7 +99,7 @@ class Table:
         """Add the rows of further files, whose columns may be others or in another order."""
         parts = []
         for table in [self, *tables]:
-            renamed = {}
+            renamed: dict[str, str] = {}
             for role in self.roles.keys() | table.roles.keys():
                 if role in ("round", "item", "source", "value") or (role in self and role in table):
                     if len(self.require(role)) != len(table.require(role)):
@@ -133,8 +134,8 @@ class Table:
         if "value" not in self and len(candidates) == 1:
             self._claim("value", list(candidates))
         if "value" in self:
-            self.cells["file's name"] = pa.chunked_array([ids]).take(self.file_of(np.arange(len(self.rows))))
-            self.roles["source"] = ["file's name"]
+            self.cells[FILE] = pa.chunked_array([ids]).take(self.file_of(np.arange(len(self.rows))))
+            self.roles["source"] = [FILE]
 
     def _name_columns(self, sheet: Sheet) -> list[str]:
         """Columns without a name go by their number; those are returned."""
