@@ -136,15 +136,17 @@ class Panel:
         np.minimum.at(first_question, codes, questions)
         by_arrival = first_question.argsort(kind="stable")
         numbers = by_arrival.argsort()[codes]
-        keys = questions * len(ids) + numbers
+        keys = questions * len(ids)
+        keys += numbers
         order = keys.argsort(kind="stable")
         self.ids: pd.Index = ids[by_arrival]
         self.joined: Ints = first_question[by_arrival]
         self.reporters: Ints = numbers[order]
         self.values: Floats = reports["value"].to_numpy(dtype=float)[order]
         self.offsets: Ints = np.append(0, np.bincount(questions, minlength=len(self.questions)).cumsum())
-        keys = keys[order]
-        if len(repeated := order[1:][keys[1:] == keys[:-1]]):
+        same_source = np.flatnonzero(self.reporters[1:] == self.reporters[:-1])
+        earlier, later = order[same_source], order[same_source + 1]
+        if len(repeated := later[questions[earlier] == questions[later]]):
             row = reports.iloc[repeated[0]]
             raise ValueError(
                 f"Source {str(row['source'])!r} has two reports in {describe_question(row)}. If they answer different "
@@ -160,8 +162,9 @@ class Panel:
         by_question = truth.set_axis(questions).reindex(range(len(self.questions)))
         self.truths: Floats = by_question["truth"].to_numpy(dtype=float, na_value=np.nan)
         self.known_from: Ints = np.maximum(self._positions(by_question, "known_from", default=0), self.round_of + 1)
-        queries = by_question["query"] if "query" in by_question else [None] * len(self.questions)
-        self.queries: list[Any] = [None if pd.isna(query) else query for query in queries]
+        self.queries: list[Any] = [None] * len(self.questions)
+        if "query" in by_question:
+            self.queries = by_question["query"].astype(object).where(by_question["query"].notna(), None).tolist()
 
     def _index_sources(self, sources: pd.DataFrame) -> None:
         listed = sources.astype({"source": str}).set_index("source")
@@ -189,4 +192,6 @@ def _numbered(many: Any, few: Any, as_text: bool = False) -> tuple[pd.Index, Int
         labels = (distinct.append(others) if len(others) else distinct).unique().sort_values().rename(None)
     except TypeError as error:
         raise ValueError(f"Keep to one kind of round, such as numbers or dates, in all tables: {error}.") from None
-    return labels, labels.get_indexer(distinct)[codes], labels.get_indexer(others)
+    positions = labels.get_indexer(distinct)
+    in_order = (positions == np.arange(len(positions))).all()  # as in most files, which saves a copy
+    return labels, codes if in_order else positions[codes], labels.get_indexer(others)
