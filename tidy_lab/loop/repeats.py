@@ -5,6 +5,7 @@ from dataclasses import dataclass
 LEAST_PATIENCE = 3  # contradictions that make a series stuck, if it has never stood still before
 MOST_PATIENCE = 12  # for one that often does, such as a rain gauge
 PATIENCE_GROWTH = 3
+FAR_MOVE = 1.5  # a move of this many tolerances counts as this many contradictions
 FORGIVENESS = 0.25  # taken off the count by a repeat that nothing contradicts, so that noise does not add up
 
 
@@ -28,7 +29,7 @@ class Repeats:
             self.value = value
             self.anchor = peers
             self.contradictions = 0
-        elif abs(peers - self.anchor) > tolerance and not is_right:
-            self.contradictions += 1
+        elif (move := abs(peers - self.anchor)) > tolerance and not is_right:
+            self.contradictions += FAR_MOVE if move > FAR_MOVE * tolerance else 1
         elif not self.is_stuck:
             self.contradictions = max(self.contradictions - FORGIVENESS, 0)
