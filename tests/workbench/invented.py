@@ -2,6 +2,7 @@
 
 import re
 from html import unescape
+from pathlib import Path
 from unittest import mock
 
 import numpy as np
@@ -10,6 +11,8 @@ from scipy.signal import lfilter
 
 from tidy_lab.panels.panel import Panel
 from tidy_lab.workbench import Report, plots
+
+EXPORTS = Path(__file__).parents[1] / "panels" / "exports"
 
 
 def drifting(rng, shape, memory):

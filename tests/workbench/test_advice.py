@@ -73,7 +73,7 @@ def test_a_slip_is_left_out_of_the_stated_error_but_frequent_spikes_are_not():
     assert "Keep s0000," in text and "off by 0.08" in text and "If they are real, the advice is off by 10.1" in text
     errors[::10, 0] = 1000
     study = studied(panel_of(errors))
-    assert study.suspects.empty and "s0000" not in kept(study)
+    assert study.suspects.empty and 0 not in study.advice.split.formula.sources
 
 
 def shared_and_slow(seed, rounds=180, sources=6):

@@ -1,16 +1,13 @@
 """Loggers' files on which advice can go wrong, and other shifts of the reference's clock."""
 
-from pathlib import Path
-
 import numpy as np
 import pandas as pd
 import pytest
 
 import tidy_lab as tl
-from tests.workbench.invented import drifting, matrix_panel, words
+from tests.workbench.invented import EXPORTS, drifting, matrix_panel, words
 from tidy_lab.workbench import Study
 
-EXPORTS = Path(__file__).parents[1] / "panels" / "exports"
 HOUR_LATE = (EXPORTS / "05_hour_late_reports.csv", EXPORTS / "05_hour_late_reference.csv")
 
 

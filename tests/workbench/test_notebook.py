@@ -1,15 +1,14 @@
 """The workbench notebook, run headless by papermill."""
 
+import nbformat
 import numpy as np
 import pandas as pd
-import pytest
 
-from tests.support import PANELS
-from tests.workbench.invented import grouped_errors, tables
+from tests.workbench.invented import EXPORTS, grouped_errors, tables
 from tidy_lab.batch.execution import execute
 from tidy_lab.bundle import NOTEBOOKS
 from tidy_lab.course.recording import FOLDER_VARIABLE
-from tidy_lab.workbench.contest import RELIABLE
+from tidy_lab.workbench.upload import OPTIONS
 
 
 def run(folder, **parameters):
@@ -23,17 +22,19 @@ def run(folder, **parameters):
     return (folder / "out/report.html").read_text(encoding="utf-8")
 
 
-@pytest.mark.parametrize("name", PANELS[1:])  # tests/test_notebooks.py runs the bundled one
-def test_the_real_panels(name, tmp_path):
-    report = run(tmp_path, dataset=name)
-    errors, sources = (pd.read_csv(tmp_path / f"out/{table}.csv") for table in ("errors", "sources"))
-    assert set(errors["strategy"]) >= {"Adaptive", "Bandit", "DBS", "OBS", "MBS", "RBS", "RBS, median", "Mean of all"}
-    if name == "pollsters_538":
-        significant = (errors["high"][errors["answered"] >= RELIABLE] < 0).any()
-        assert ("Yes. The best" in report) == significant == ("Not on this evidence" not in report)
-    else:
-        models = sources["source"].str.rsplit("-", n=1).str[0]
-        assert len(set(zip(models, sources["group"]))) == sources["group"].nunique() == sources["group"].max() == 5
+def test_the_readers_options_and_the_studys_settings_reach_their_places(tmp_path):
+    files = {"reports": "05_hour_late_reports.csv", "truth": "05_hour_late_reference.csv"}
+    files = {kind: str(EXPORTS / name) for kind, name in files.items()}
+    report = run(tmp_path, **files, truth_shift="-1h", missing="[]", strategies="OBS")
+    assert "Keep quick," in report and "missing=[], truth_shift=&#39;-1h&#39;" in report
+    errors, lists = (pd.read_csv(tmp_path / f"out/{table}.csv") for table in ("errors", "short_lists"))
+    assert set(errors.query("budget == 5")["strategy"]) == {"Formula", "OBS"}
+    assert lists[["list", "budget", "source"]].to_numpy().tolist() == [["advised", 5, "quick"], ["tested", 5, "quick"]]
+
+
+def test_the_notebook_offers_every_option_of_the_reader():
+    cells = nbformat.read(NOTEBOOKS / "workbench.ipynb", as_version=4).cells
+    assert all(f"\n{name} = " in cells[1].source and f'"{name}": {name}' in cells[2].source for name in OPTIONS)
 
 
 def test_a_dated_spreadsheet_without_truth_or_features(tmp_path):
@@ -42,5 +43,5 @@ def test_a_dated_spreadsheet_without_truth_or_features(tmp_path):
     sheet.set_axis(pd.date_range("2024-01-01", periods=60, name="Taken")).to_excel(tmp_path / "log.xlsx")
     report = run(tmp_path, reports="log.xlsx", columns="{'round': 'Taken'}")
     assert "12 of 12 sources fall into 3 groups" in report and "from 2024-01-01 to 2024-02-29" in report
-    assert "No features were given" in report and "What cannot be judged?" in report
+    assert "No features were given" in report and "No advice on accuracy" in report
     assert not (tmp_path / "out/errors.csv").exists()

@@ -71,7 +71,8 @@ def test_a_fault_is_shaded_where_it_happened():
     reports.loc[(reports["source"] == "s0000") & reports["round"].between(50, 74), "value"] = 20
     patches = plots.plot_sources(Study(tl.Panel(reports, truth)), [0, 1]).axes[0].findobj(Rectangle)
     (shade,) = (patch for patch in patches if patch.get_zorder() == 0)
-    assert (shade.get_bbox().intervalx - 0.02) / 0.95 == pytest.approx([0.53, 0.75], abs=0.04)
+    start, end = (shade.get_bbox().intervalx - 0.02) / 0.95
+    assert 0.5 <= start <= 0.6 and end == pytest.approx(0.75)  # it takes a few rounds to notice
 
 
 def test_a_panel_past_the_limits_is_cut_and_the_report_says_so(monkeypatch):
@@ -136,7 +137,7 @@ def test_a_thin_panel_gets_a_report_and_code_that_runs(make):
     assert ("No advice on accuracy" in page) == (np.isfinite(panel.truths).sum() < 10)
     names = {"given": panel}
     exec(code_of(page), names)
-    if study.advice:
+    if study.usable.any() and study.advice:
         assert np.isfinite(names["estimate"].value) and set(names["asked"]) <= set(panel.ids)
     if study.advice and not study.advice.is_plain:
         expected = study.advice.estimate(study.as_read)

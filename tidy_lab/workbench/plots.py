@@ -21,6 +21,7 @@ LONGEST_LABEL = 24
 COLUMNS = 4
 MOST_POINTS = 240  # a longer series is drawn as the means of this many spells
 CELL = np.array([0.95, 0.72])  # the part of its place in the grid that a source's picture fills
+BELOW_LABEL = 0.85  # the part of that picture's height that the lines take
 SOURCE_COLOUR = "#0072B2"
 REFERENCE_COLOUR = "0.62"
 FAULT_COLOURS = {"stuck": "#F5B7A0", "drifting": "#F7E09A", "silent": "#DCD6EE"}
@@ -33,7 +34,7 @@ def plot_costs(study: Study, advice: Advice) -> Figure:
     errors = study.errors[study.errors["answered"] >= RELIABLE]
     for name, colour in strategy_colours([FORMULA, *study.strategies]).items():
         if len(rows := errors[errors["strategy"] == name]):
-            label, style = ("A formula, with no reference", "o-") if name == FORMULA else (f"{name}, with it", ".--")
+            label, style = ("A formula, with no reference", "o-") if name == FORMULA else (f"{name}, with the reference", ".--")
             ax.plot(rows["cost"], rows["mae"], style, color=colour, label=label)
     for name, marker in {MEAN: "s", MEDIAN: "D"}.items():
         rows = errors[errors["strategy"] == name]
@@ -94,7 +95,7 @@ def _draw_source(ax: Any, corner: np.ndarray, study: Study, source: int) -> None
     low, high = np.nanmin(means), np.nanmax(means)
     x = corner[0] + CELL[0] * (means.index + 0.5) / n_spells
     for colour, width in {REFERENCE_COLOUR: 1.5, SOURCE_COLOUR: 0.6}.items():
-        y = corner[1] + CELL[1] * (means[colour] - low) / (high - low or 1)
+        y = corner[1] + BELOW_LABEL * CELL[1] * (means[colour] - low) / (high - low or 1)
         ax.plot(x, y, ".-", color=colour, linewidth=width, markersize=2 * width, markeredgewidth=0)
     for state, since, until in faults[["state", "since", "until"]].itertuples(index=False):
         start = panel.rounds.get_loc(since) / n_rounds
@@ -106,7 +107,7 @@ def _draw_source(ax: Any, corner: np.ndarray, study: Study, source: int) -> None
         ax.plot(x, np.full(len(x), corner[1] + 0.9 * CELL[1]), "x", color=OTHER_COLOURS[0])
     ax.add_artist(Rectangle(corner, *CELL, fill=False, edgecolor="0.85"))
     ax.text(*corner + CELL * [0, 1.05], plot_text(title), fontsize=8)
-    ax.text(*corner + CELL * [0.99, 0.97], f"{low:.3g} to {high:.4g}", fontsize=6.5, color="0.3", ha="right", va="top")
+    ax.text(*corner + CELL * [0.99, 0.97], f"{low:.4g} to {high:.4g}", fontsize=6.5, color="0.3", ha="right", va="top")
 
 
 def plot_groups(study: Study) -> Figure:
