@@ -41,7 +41,9 @@ def shifted(step, lag, seed=0):
     panel = matrix_panel(level + rng.normal(0, 0.5, (600, 3)), level[:, 0])
     reports, truth = panel.reports, panel.truth.eval(f"round = round + {lag}")
     if step:
-        reports, truth = (t.assign(round=pd.Timestamp(2031, 1, 1) + t["round"] * pd.Timedelta(step)) for t in (reports, truth))
+        reports, truth = (
+            t.assign(round=pd.Timestamp(2031, 1, 1) + t["round"] * pd.Timedelta(step)) for t in (reports, truth)
+        )
     return Study(tl.Panel(reports, truth))
 
 

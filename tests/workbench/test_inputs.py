@@ -13,7 +13,12 @@ def priced(*costs):
 
 @pytest.mark.parametrize(
     ("costs", "expected"),
-    [([1] * 40, [1, 2, 3, 5, 10, 40]), ([1] * 3, [1, 2, 3]), ([1], [1]), ([0.1, 0.1, 0.1, 5], [0.1, 0.2, 0.3, 0.5, 1, 5, 5.3])],
+    [
+        ([1] * 40, [1, 2, 3, 5, 10, 40]),
+        ([1] * 3, [1, 2, 3]),
+        ([1], [1]),
+        ([0.1, 0.1, 0.1, 5], [0.1, 0.2, 0.3, 0.5, 1, 5, 5.3]),
+    ],
 )
 def test_default_budgets_follow_the_costs(costs, expected):
     assert checked_budgets(None, priced(*costs)) == expected

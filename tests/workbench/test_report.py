@@ -22,7 +22,9 @@ def noise(rounds, sources, seed=0):
 
 @pytest.fixture(scope="module")
 def report(tmp_path_factory):
-    return Report(Study(*open_panel(**write_awkward_files(tmp_path_factory.mktemp("files"))), budgets=3, strategies="all"))
+    return Report(
+        Study(*open_panel(**write_awkward_files(tmp_path_factory.mktemp("files"))), budgets=3, strategies="all")
+    )
 
 
 def test_names_stay_text_in_the_tables_and_in_a_report_that_needs_no_other_file(report, tmp_path):

@@ -84,7 +84,9 @@ def as_list(given: Any) -> list[Any]:
 
 
 def _given(values: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in values.items() if not (value is None or isinstance(value, str) and not value)}
+    return {
+        name: value for name, value in values.items() if not (value is None or isinstance(value, str) and not value)
+    }
 
 
 def _typed(value: Any) -> Any:

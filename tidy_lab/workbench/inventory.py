@@ -16,7 +16,9 @@ def what_was_read(panel: Panel) -> pd.DataFrame:
     known = np.isfinite(panel.truths)
     truths = f"{known.sum():,}" if known.any() else "none"
     if known.any():
-        truths += f", typically known {counted(int(np.median((panel.known_from - panel.round_of)[known])), 'round')} later"
+        truths += (
+            f", typically known {counted(int(np.median((panel.known_from - panel.round_of)[known])), 'round')} later"
+        )
     filled = len(panel.values) / len(panel.ids) / len(panel.questions)
     read = {
         "Sources": f"{len(panel.ids):,}",

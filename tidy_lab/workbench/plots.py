@@ -34,7 +34,9 @@ def plot_costs(study: Study, advice: Advice) -> Figure:
     errors = study.errors[study.errors["answered"] >= RELIABLE]
     for name, colour in strategy_colours([FORMULA, *study.strategies]).items():
         if len(rows := errors[errors["strategy"] == name]):
-            label, style = ("A formula, with no reference", "o-") if name == FORMULA else (f"{name}, with the reference", ".--")
+            label, style = (
+                ("A formula, with no reference", "o-") if name == FORMULA else (f"{name}, with the reference", ".--")
+            )
             ax.plot(rows["cost"], rows["mae"], style, color=colour, label=label)
     for name, marker in {MEAN: "s", MEDIAN: "D"}.items():
         rows = errors[errors["strategy"] == name]
