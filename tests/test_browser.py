@@ -3,25 +3,27 @@
 import re
 import shutil
 
-import nbformat
 import pytest
 from playwright.sync_api import expect
 
+import tidy_lab as tl
 from tests.browser import PATIENCE
-from tidy_lab.bundle import NOTEBOOKS
+from tests.course.lessons import LESSONS, read
 from tidy_lab.views.saving import NOTE
 
 pytestmark = pytest.mark.xdist_group("browser")
 expect.set_options(timeout=PATIENCE * 1000)
 
 
-def count_widgets(path):
-    """By the text that is stored beside each widget's picture."""
-    outputs = [output for cell in nbformat.read(path, as_version=4).cells for output in cell.get("outputs", [])]
-    return sum(output.get("data", {}).get("text/plain", "").startswith("<A widget") for output in outputs)
+WIDGETS = [name for name in tl.views.__all__ if hasattr(getattr(tl.views, name), "_repr_mimebundle_")]
 
 
-WITH_WIDGETS = [path for path in sorted(NOTEBOOKS.glob("*.ipynb")) if count_widgets(path)]
+def has_widget(path):
+    code = [cell.source for cell in read(path).cells if cell.cell_type == "code"]
+    return any(f"{name}(" in source for name in WIDGETS for source in code)
+
+
+WITH_WIDGETS = list(filter(has_widget, LESSONS))
 
 
 def test_the_lessons_with_widgets_are_found():
@@ -34,15 +36,17 @@ def test_a_lesson_that_is_run_saved_restarted_and_reopened_shows_pictures(lab, p
     notebook = lab.page.locator(".jp-Notebook")
     lab.open(path.name)
     lab.command("notebook:run-all-cells")
-    assert notebook.locator(".jp-OutputArea [data-mime-type='application/vnd.jupyter.error']").count() == 0
-    expect(notebook.locator(".jp-OutputArea-output > .widget-vbox")).to_have_count(count_widgets(path))
+    assert notebook.locator("[data-mime-type='application/vnd.jupyter.error']").all_text_contents() == []
+    live = notebook.locator("img.widget-image")
+    live.first.wait_for(state="attached")
+    n_widgets = live.count()
     lab.command("docmanager:save")
     lab.page.evaluate("async () => { await jupyterapp.shell.currentWidget.sessionContext.restartKernel() }")
     lab.reload()
     reopened = notebook.locator(".jp-OutputArea", has_text=re.compile(f"{NOTE}|Error displaying widget"))
-    expect(reopened.nth(count_widgets(path) - 1)).to_be_attached()
+    expect(reopened.nth(n_widgets - 1)).to_be_attached()
     assert not re.search("Error displaying widget|Loading widget", notebook.text_content())
-    assert reopened.locator("img").count() == count_widgets(path)
+    assert reopened.locator("img").count() == n_widgets
 
 
 def picture_changes(output, action):

@@ -32,6 +32,7 @@ def sliders():
         "Tree, smoothing": tree.smoothing,
         "ψ cut, 100 sources": tl.views.PsiCut(world, dbs, seeds=1).psi,
         "Round player, 100 sources": tl.views.RoundPlayer(world, dbs, warmup=30).round,
+        "Outvoted, copies": tl.views.Outvoted(tl.weather_station()).copies,
         "Break a sensor, hour": tl.views.BreakASensor().hour,
     }
 
