@@ -4,17 +4,18 @@ from functools import partial
 
 import tidy_lab as tl
 from tests.benchmarks.timing import peak_bytes, seconds
-from tidy_lab.strategies import BUILT_IN, built_in
+from tidy_lab.strategies import built_in
 
 ITEMS = (10, 100, 1000)
+STRATEGIES = ("DBS", "Bandit", "Calibrated", "CRH", "Adaptive")  # one of each family
 
 
 def measure():
-    panels = [tl.simulate(tl.Scenario.named("many_items", items=items, rounds=6, n_sources=20)) for items in ITEMS]
-    for name in BUILT_IN:
+    panels = [tl.simulate(tl.Scenario.named("many_items", items=items, rounds=4, n_sources=20)) for items in ITEMS]
+    for name in STRATEGIES:
         strategy = built_in(name)()
         if "interval" in strategy.parameter_names():
-            strategy = strategy.with_parameters(interval=3)  # so that these few rounds include a revision
+            strategy = strategy.with_parameters(interval=2)  # so that these few rounds include a revision
         # Scoring by the intervals' width makes the loop keep intervals and health checks too.
         plays = [partial(tl.league, {"w": panel}, [strategy], seeds=1, skip=2, metric="width") for panel in panels]
         plays[0]()
