@@ -94,7 +94,9 @@ def compare(name, truth_every, played):
             young_time, old_time = map(median, zip(*(map(_seconds, pair) for _ in range(REPEATS))))
             yield f"  {job} at that age", 1000 * old_time, "ms"
             yield f"  its time, against one after {YOUNG:,} rounds (at most 2)", old_time / young_time, "×"
-            yield "  its memory, likewise (at most 2)", peak_bytes(pair[1]) / peak_bytes(pair[0]), "×"
+            young_bytes, old_bytes = map(peak_bytes, pair)
+            yield "  the most that it allocates", old_bytes / 1e6, "MB"
+            yield "  likewise against the young one (at most 2)", old_bytes / young_bytes, "×"
 
 
 def _seconds(job):

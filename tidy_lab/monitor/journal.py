@@ -10,7 +10,7 @@ from tidy_lab.loop.loop import Loop, check_strategy
 from tidy_lab.monitor.cache import Cache, LostCacheError
 from tidy_lab.monitor.labels import Entry, Question, plain
 from tidy_lab.monitor.snapshots import CODE_VERSION
-from tidy_lab.monitor.state import State
+from tidy_lab.monitor.state import Shelf, State
 from tidy_lab.monitor.store import Store
 from tidy_lab.strategies import BUILT_IN, built_in
 from tidy_lab.strategies.combine import Combine
@@ -89,7 +89,7 @@ class Journal:
     def _catch_up(self) -> State:
         if self._state is None:
             store = self.store
-            self._shelf = self._cache if self._is_built_in else {}
+            self._shelf: Shelf = self._cache if self._is_built_in else {}
             self._applied, state = self._cache.latest()
             if state is None:
                 loop = Loop(self.strategy, store.setting("budget") or math.inf, store.setting("seed"))

@@ -30,7 +30,8 @@ class Question(NamedTuple):
 
 def label_of(round: Any) -> Label:
     """Text must be an ISO date, since other spellings are ambiguous."""
-    if isinstance(round, Real) and not isinstance(round, bool) and math.isfinite(round):
+    is_number = isinstance(round, Real) and not isinstance(round, bool)
+    if is_number and math.isfinite(round):
         return int(round) if round % 1 == 0 else float(round)
     if is_missing(round) or not isinstance(round, date | np.datetime64):
         try:

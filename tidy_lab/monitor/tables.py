@@ -41,7 +41,7 @@ def health_table(state: State) -> pd.DataFrame:
         (row["source"], item, *state.health(name, item))
         for name, row in roster.rows.items()
         if name in roster.staying
-        for item in sorted(state.silences) or [None]
+        for item in sorted(state.silences, key=str) or [None]
     ]
     table = pd.DataFrame(rows, columns=["source", "item", "state", "since", "why"], dtype=object)
     table["since"] = pd.array(table["since"].tolist())  # whole numbers stay whole beside the blanks
