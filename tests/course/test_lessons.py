@@ -1,10 +1,13 @@
 """What holds for the exercises of every lesson. tests/test_notebooks.py runs them, and has nbgrader mark them."""
 
 import ast
+import re
+from operator import attrgetter
 
 import nbformat
 import pytest
 
+import tidy_lab as tl
 from tests.course.lessons import LESSONS, NUMBERS, exercises, is_check, read
 from tests.course.tiny import printed
 from tidy_lab.bundle import NOTEBOOKS
@@ -50,6 +53,13 @@ def test_the_site_folds_every_answer_and_a_reveal_waits_for_a_try(path):
 def test_the_lesson_checks_just_the_exercises_of_its_key(path):
     key = read_key(NOTEBOOKS / "keys" / f"lesson_{path.name[:2]}.py")
     assert sorted(exercises(read(path))) == sorted(key)
+
+
+@every_lesson
+def test_every_name_that_the_text_suggests_exists(path):
+    text = "\n".join(cell.source for cell in read(path).cells if cell.cell_type == "markdown")
+    for name in re.findall(r"\btl\.(\w+(?:\.\w+)*)", text):
+        attrgetter(name)(tl)
 
 
 @pytest.mark.parametrize("number", NUMBERS)

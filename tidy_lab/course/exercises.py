@@ -1,5 +1,6 @@
 """The three kinds of closed exercise, of which a lesson's key is made."""
 
+import operator
 import reprlib
 from collections.abc import Callable, Sequence
 from copy import deepcopy
@@ -96,7 +97,7 @@ class Code(Exercise):
     """
 
     cases: Sequence[tuple[tuple[Any, ...], Any]]
-    call: Callable[..., Any] = lambda answer, *arguments: answer(*arguments)
+    call: Callable[..., Any] = operator.call
 
 
 def objection(exercise: Exercise, answer: Any) -> str | None:
