@@ -51,8 +51,7 @@ def test_it_learns_a_bias_for_each_type_of_query(rng):
     plain = made(rng.normal(size=(ROUNDS, 3)) + np.where(is_smoke, 4, -4)[:, None], rng)
     panel = tl.Panel(plain.reports, plain.truth.assign(query=np.where(is_smoke, "smoke", "dust")))
     run, blind = (tl.replay(panel, tl.Adaptive(without), budget=3) for without in ((), "query"))
-    # The other type's rounds weigh as much as about 10 of its own 110, which leaves a bias of about 3.3.
-    for query, bias in (("smoke", 3.3), ("dust", -3.3)):
+    for query, bias in (("smoke", 4), ("dust", -4)):
         np.testing.assert_allclose(run.strategy.explain_sources(query)["bias"], bias, atol=0.6)
     assert run.mae(100) < 1.5 < 3 < blind.mae(100)
 

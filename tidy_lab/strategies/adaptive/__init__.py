@@ -1,5 +1,5 @@
-"""Adaptive: learn how the sources err, ask the few that together say most, and hedge every bet."""
+"""The recommended strategy. Start reading at `strategy`."""
 
-from tidy_lab.strategies.adaptive.strategy import Adaptive
+from tidy_lab.strategies.adaptive.strategy import PARTS, Adaptive
 
-__all__ = ["Adaptive"]
+__all__ = ["PARTS", "Adaptive"]

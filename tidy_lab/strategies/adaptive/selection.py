@@ -1,42 +1,65 @@
-"""Whom to ask: one at a time, the source that adds most, for its cost, to those already chosen."""
+"""Whom to ask: one at a time, the most precision for the cost, discounted for repeating a source already chosen."""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
+import pandas as pd
 
-from tidy_lab.framework.arrays import Floats, Ints
-from tidy_lab.framework.sampling import BUDGET_SLACK
+from tidy_lab.framework.arrays import Bools, Floats, Ints
+from tidy_lab.framework.sampling import BUDGET_SLACK, affordable
+from tidy_lab.strategies.adaptive.constants import DIVERSITY, MOST_PAIRED, SAME
+from tidy_lab.strategies.calibration import ROUNDING
 
 
-@njit(cache=True)
-def choose(
-    loadings: Floats, noise: Floats, hope: Floats, novelty: Floats, costs: Floats, budget: float
-) -> tuple[Ints, Floats]:
-    """The positions chosen, in order, and each source's gain: the share of the remaining variance it would remove.
+class Candidates(NamedTuple):
+    """By available source. `hope` is the factor by which one that is little known may prove more precise."""
 
-    `loadings` and `noise` are as in `Beliefs`. Two things favour a little-known source: `hope` multiplies the
-    precision that it adds, and `novelty` adds to its correlation with the truth, so that even a seeming copy is tried.
-    """
-    covariance = np.eye(loadings.shape[1])  # of the causes, given the reports chosen so far
-    with_truth, variance = loadings[:, 0].copy(), (loadings**2).sum(axis=1) + noise**2
-    cosh, sinh = np.cosh(novelty), np.sinh(novelty)
-    gains, waiting = np.zeros(len(noise)), np.ones(len(noise), dtype=np.bool_)
-    chosen, n_chosen, left = np.empty(len(noise), dtype=np.int64), 0, budget * BUDGET_SLACK
-    while True:
-        best, best_score = -1, -1.0
-        for source in range(len(noise)):
-            if waiting[source] and costs[source] <= left:
-                gain = gains[source] = min(with_truth[source] ** 2 / (variance[source] * covariance[0, 0]), 1 - 1e-12)
-                # Novelty is added to Fisher's z of the correlation, and sinh²(z) is the precision gained.
-                score = (np.sqrt(gain) * cosh[source] + sinh[source]) ** 2 / (1 - gain) * hope[source] / costs[source]
-                if score > best_score:
-                    best, best_score = source, score
-        if best < 0:
-            return chosen[:n_chosen], gains
-        chosen[n_chosen], waiting[best] = best, False
-        n_chosen, left = n_chosen + 1, left - costs[best]
-        learnt = covariance @ loadings[best] / np.sqrt(variance[best])
-        explained = loadings @ learnt
-        covariance -= np.outer(learnt, learnt)
-        covariance[0, 0] = max(covariance[0, 0], 1e-14)
-        with_truth -= explained * learnt[0]
-        variance = np.maximum(variance - explained**2, noise**2)
+    ids: Any
+    precision: Floats
+    hope: Floats
+    costs: Floats
+    faulty: Bools
+
+    def choose(self, budget: float, correlations_among: Callable[[Ints], Floats]) -> tuple[Ints, Floats]:
+        """The positions chosen, in order, and each source's highest correlation with one chosen before it.
+
+        This is maximal marginal relevance (Carbonell and Goldstein, 1998).
+        """
+        merits = self.precision * self.hope / self.costs * np.where(self.faulty, ROUNDING, 1)
+        ranking = (-merits).argsort()
+        best = ranking[:MOST_PAIRED]
+        correlations = np.minimum(correlations_among(best), SAME)
+        merits = merits[best]
+        costs = self.costs[best]
+        overlap = np.zeros(len(best))
+        chosen = []
+        left = budget * BUDGET_SLACK
+        is_open = costs <= left
+        while is_open.any():
+            position = (is_open * merits * (1 - overlap) ** DIVERSITY).argmax()
+            chosen.append(position)
+            left -= costs[position]
+            is_open[position] = False
+            is_open &= costs <= left
+            np.maximum(overlap, correlations[position], out=overlap, where=is_open)
+        overlaps = np.zeros(len(ranking))
+        overlaps[best] = overlap
+        return affordable(np.concatenate([best[chosen], ranking[MOST_PAIRED:]]), self.costs, budget), overlaps
+
+    def explain(self, budget: float, chosen: Ints, overlaps: Floats) -> pd.DataFrame:
+        added = self.precision * (1 - overlaps)
+        total = added + added[chosen].sum()
+        total[chosen] = added[chosen].cumsum()
+        asked = np.isin(np.arange(len(added)), chosen)
+        worth = added / self.costs
+        reasons = {
+            "faulty": self.faulty,
+            "dearer than the budget": self.costs > budget,
+            "budget spent on others": ~asked,
+            "little known": worth < worth[~asked & ~self.faulty & (self.costs <= budget)].max(initial=0),
+        }
+        reason = np.select(list(reasons.values()), list(reasons), "informative")
+        columns = {"asked": asked, "reason": reason, "gain": added / total, "hope": self.hope, "cost": self.costs}
+        table = pd.DataFrame(columns, pd.Index(self.ids, name="source"))
+        return pd.concat([table.iloc[chosen], table[~asked].sort_values("gain", ascending=False)])

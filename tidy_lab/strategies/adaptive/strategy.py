@@ -5,143 +5,211 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.special import expit
 
 from tidy_lab.checks import check_choice
-from tidy_lab.framework.arrays import Ints
-from tidy_lab.strategies.adaptive.blend import Blend
-from tidy_lab.strategies.adaptive.errors import ErrorModel
-from tidy_lab.strategies.adaptive.estimators import Opinions, consensus, first_opinions, opinions
-from tidy_lab.strategies.adaptive.memory import Judged, Memory
-from tidy_lab.strategies.adaptive.outlook import Outlook
-from tidy_lab.strategies.adaptive.trail import Trail
+from tidy_lab.framework.arrays import Floats, Ints
+from tidy_lab.strategies.adaptive.constants import FEWEST_PEERS, MOST_GROUPS, MOST_PAIRED, MOST_QUERIES, OPTIMISM, RETRY
+from tidy_lab.strategies.adaptive.estimators import CORRECTED, ESTIMATORS, FIRST_WEIGHTS, consensus, estimate_all
+from tidy_lab.strategies.adaptive.item import PULLS, Item
+from tidy_lab.strategies.adaptive.knowledge import Knowledge, Topic
+from tidy_lab.strategies.adaptive.lookalikes import Lookalikes
+from tidy_lab.strategies.adaptive.selection import Candidates
+from tidy_lab.strategies.adaptive.stacking import Stack
+from tidy_lab.strategies.calibration import TINY
 from tidy_lab.strategies.protocol import Context, Reports, Strategy
 
 PARTS = ("selection", "exploration", "features", "covariance", "bias", "history", "blend", "query")
-_FIRST_WEIGHTS = Opinions(3, 0, 0, robust=2, vote=3, median=0, weighted_mean=2, minimum=0, maximum=0)
-_MOST_DOUBTED = 2  # truths in a row; more mean that the world has changed
-_REFIT_EVERY = 4  # truths, once there are plenty
-_ROUNDS_BEFORE_TRUSTING_CONSENSUS = 10
+_TIE_BREAK = 1e-6  # above rounding, so that a change of units breaks ties the same way
+_SD_PER_MEAN_SIZE = np.sqrt(np.pi / 2)  # of normal errors
 
 
 class Adaptive(Strategy):
-    """Learns how the sources err, asks the few that together say most, and blends several estimates.
+    """Calibrates the sources, asks a precise and diverse few, and stacks several estimates. It needs no setting.
 
-    It needs no setting. `without` switches off some of its `PARTS`, to see what each is worth.
-    Until a first truth comes, the consensus of each round stands in for it.
+    Parameters
+    ----------
+    without : str or collection of str
+        Parts to switch off, to see what each is worth: "selection", "exploration", "features", "covariance", "bias",
+        "history", "blend" or "query".
+
+    Examples
+    --------
+    >>> run = tl.replay(tl.weather_station(), tl.Adaptive(), budget=3)
+    >>> list(run.strategy.explain_sources())
+    ['bias', 'spread', 'judged', 'offset', 'slope', 'weight']
+    >>> int(run.strategy.explain_selection()["asked"].sum())
+    3
+    >>> float(run.strategy.explain_fusion()["weight"].sum().round(6))
+    1.0
     """
 
-    _outlook: Outlook
+    heeds_health = True
 
     def __init__(self, without: Collection[str] = ()):
         self.without = (without,) if isinstance(without, str) else tuple(without or ())
         for part in self.without:
             check_choice("without", part, PARTS)
-        self._memory, self._trail, self._blend = Memory(), Trail(), Blend(np.array(_FIRST_WEIGHTS, dtype=float))
-        self._models: dict[Any, ErrorModel | None] = {}
-        self._awaiting_reports: dict[int, Outlook] = {}
-        self._awaiting_truth: dict[int, tuple[float, Opinions]] = {}
-        self._fitted_to, self._has_truth = 0, False
-        self._strange_rounds = self._doubted_truths = 0  # in a row
+        self._knowledge = Knowledge(Lookalikes(1 if "features" in self.without else MOST_GROUPS))
+        self._has_truth = False
+        self._items: dict[Any, Item] = {}
+        self._estimators = Stack(FIRST_WEIGHTS)
+        self._pulls = Stack(np.eye(len(PULLS))[0])
 
     def begin_round(self, context: Context) -> None:
-        self._trail.make_room(context.n_sources)
-        n_rounds = self._memory.n_added
-        if n_rounds - self._fitted_to >= min(_REFIT_EVERY, 1 + n_rounds // 40):
-            self._models, self._fitted_to = {}, n_rounds
-            self._blend.refit()
-        query = self._type_of(context.query)
-        if query not in self._models:
-            self._models[query] = self._fit(context, query)
-        model, trail, available = self._models[query], self._trail, context.available
-        previous = model.experience.within(trail.previous) if model else trail.previous
-        previous = 0.0 if "history" in self.without else previous
-        by_source = trail.unjudged[available], trail.last_judged[available], context.rng.random(len(available))
-        self._outlook = Outlook(context, model, self._has_truth, self.without, previous, *by_source)
-        self._awaiting_reports[context.index] = self._outlook
+        if context.item not in self._items:
+            self._items[context.item] = Item()
+        item = self._items[context.item]
+        item.wait += 1
+        if "query" not in self.without and len(item.queries) < MOST_QUERIES:
+            item.queries.add(context.query)
+        self._knowledge.lookalikes.meet(context)
+        # The choice is made here, so that it can be explained after a warm-up too, which skips `select`.
+        self._candidates = self._appraise(context)
+        chosen, overlaps = self._candidates.choose(context.budget, lambda at: self._correlations(context.available[at]))
+        context.notes["chosen"] = context.available[chosen]
+        self._choice = (context.budget, chosen, overlaps)
+        self._question = (context.item, context.query)
+        self._present = (context.present.copy(), context.ids[context.present])
 
     def select(self, context: Context) -> Ints:
-        return context.available[self._outlook.plan()[0]]
+        if "selection" in self.without:
+            return context.affordable(context.rng.permutation(context.available))
+        return context.notes["chosen"]
 
     def fuse(self, context: Context, reports: Reports) -> float:
-        outlook = self._awaiting_reports[context.index]
-        model, previous = outlook.model, outlook.previous
-        n_strange = model.experience.n_beyond(reports.values) if model else 0
-        self._strange_rounds = self._strange_rounds + 1 if 2 * n_strange > len(reports) else 0
-        # Strange reports are news, and not merely wild, if several are unanimous or if they persist.
-        is_news = n_strange == len(reports) > 1 or self._strange_rounds > 1
-        if model and not is_news:
-            said = opinions(context, reports, model, self._trail, previous)
-        else:
-            said = first_opinions(reports.values)
-        if "history" in self.without:
-            said = said._replace(regression_less_drift=said.regression, last_truth_plus_change=said.regression)
-        if not self._has_truth:
-            said = said._replace(vote=said.median)  # a consensus does not show what errors are usual
-        self._awaiting_truth[context.index] = previous, said
-        if self._has_truth:
-            return said.regression if "blend" in self.without else self._blend.weights @ said
-        return said.robust if self._memory.n_added > _ROUNDS_BEFORE_TRUSTING_CONSENSUS else consensus(reports.values)
+        item = self._items[context.item]
+        item.see(*reports.values.tolist())
+        topic = self._topic(context.item, context.query, context.n_sources)
+        if item.is_yes_or_no:
+            evidence = self._knowledge.votes.evidence(reports.sources, reports.values)
+            item.weights = (reports.sources.copy(), np.abs(evidence) / (np.abs(evidence).sum() + TINY))
+            return float(expit(self._knowledge.votes.prior(context.item) + evidence.sum()))
+        estimates, sources, weights = self._estimate_all(context, topic, reports)
+        mixture = self._estimators.weights(context.item)
+        item.weights = (sources, mixture @ weights)
+        estimate = mixture @ estimates
+        pulled = estimate + item.pulls(context.index, estimate)
+        context.notes.update(estimates=estimates, pulled=pulled)
+        return float(self._pulls.weights(context.item) @ pulled)
 
     def end_round(self, context: Context, reports: Reports) -> None:
-        outlook = self._awaiting_reports.pop(context.index)
-        if len(reports) >= 3 and not self._has_truth and not 0 < self._strange_rounds <= _MOST_DOUBTED:
-            self._remember(context, reports, consensus(reports.values), outlook.previous)
-        if len(reports):
-            self._trail.note_estimate(context.index, reports, context.estimate)
+        del context.notes["chosen"]
+        if not self._has_truth and len(reports) >= FEWEST_PEERS:
+            is_yes_or_no = self._items[context.item].is_yes_or_no
+            self._judge(context, reports, context.estimate if is_yes_or_no else consensus(reports.values))
 
     def learn(self, context: Context, reports: Reports, truth: float) -> None:
-        (previous, said), model = self._awaiting_truth.pop(context.index), self._outlook.model
-        is_doubted = model and self._has_truth and model.experience.doubts(truth, reports.values)
-        self._doubted_truths = self._doubted_truths + 1 if is_doubted else 0
-        if 0 < self._doubted_truths <= _MOST_DOUBTED:
-            return
         if not self._has_truth:
-            self._memory, self._fitted_to, self._has_truth = Memory(), 0, True
-        self._remember(context, reports, truth, previous)
-        wild = model.experience.wild if model else np.inf
-        self._blend.add(np.subtract(said, truth).clip(-100 * wild, 100 * wild), batch=self._outlook.context.index)
-        tamed = Reports(reports.sources, reports.values.clip(truth - 3 * wild, truth + 3 * wild))
-        self._trail.note_truth(context.index, tamed, truth, min(max(said.regression - truth, -wild), wild))
+            self._has_truth = True
+            self._knowledge = Knowledge(self._knowledge.lookalikes)  # what the consensus taught may be wrong
+        notes = context.notes
+        self._items[context.item].learn(context.index, truth, notes["pulled"][0] if notes else context.estimate)
+        self._judge(context, reports, truth)
+        if notes and "blend" not in self.without:
+            self._estimators.learn(context.item, notes["estimates"] - truth)
+        if notes and "history" not in self.without:
+            self._pulls.learn(context.item, notes["pulled"] - truth)
 
-    def explain_sources(self, query: Any = None) -> pd.DataFrame:
-        """By source: its `bias` and `spread` in the reports' units, and the weight of its reports `judged` so far.
+    def explain_sources(self, query: Any = None, item: str | None = None) -> pd.DataFrame:
+        """What is known of each source.
 
-        `query` is the type of query, by default the latest round's. Before any error is seen, all is NaN.
+        Parameters
+        ----------
+        query, item : optional
+            The type of query and the item. By default, those of the latest question.
+
+        Returns
+        -------
+        DataFrame
+            `offset + slope * report` estimates the truth, with a standard error of about `spread`. `bias` is the
+            error at the usual level, `judged` the fading count of reports that met a truth, and `weight` the
+            source's share in the item's latest estimate.
         """
-        outlook = self._latest()
-        return outlook.explain_sources(self._fit(outlook.context, outlook.context.query if query is None else query))
+        item = self._known(item)
+        sources, ids = self._present
+        topic = self._topic(item, self._question[1] if query is None else query, sources.max(initial=-1) + 1)
+        lines = topic.lines
+        table = pd.DataFrame({"judged": lines.count, "offset": lines.offset, "slope": lines.slope}).iloc[sources]
+        level = lines.level(sources)
+        by_lookalikes = self._knowledge.spreads(topic, sources)[0][CORRECTED] * topic.scale
+        spread = np.where(table["judged"] > 0, lines.spread(sources), by_lookalikes if lines.n_truths else np.nan)
+        table.insert(0, "spread", _SD_PER_MEAN_SIZE * spread)
+        table.insert(0, "bias", (level - table["offset"]) / table["slope"] - level)
+        heard, weights = self._items[item].weights
+        table["weight"] = pd.Series(weights, heard).reindex(sources, fill_value=0.0)
+        return table.set_axis(pd.Index(ids, name="source"))
 
     def explain_selection(self) -> pd.DataFrame:
-        """By source available in the latest round, the chosen first and in order: whether it was `asked`, the `reason`,
-        its `gain` (the share of the remaining variance that it removes), the `hope` that multiplied it, and its `cost`.
-        In a warm-up, this is the choice that it would have made.
+        """Why each source was or was not chosen for the latest question. In a warm-up, who would have been.
+
+        Returns
+        -------
+        DataFrame
+            The chosen first, in order: `asked`, the `reason`, the share of the remaining variance that the source
+            removes (`gain`), the factor by which it may prove more precise (`hope`), and its `cost`.
         """
-        return self._latest().explain_plan()
+        self._known(None)
+        return self._candidates.explain(*self._choice)
 
-    def explain_fusion(self) -> pd.DataFrame:
-        """By estimator: its `weight` in the estimate."""
-        self._latest()
-        names = pd.Index([name.replace("_", " ") for name in Opinions._fields], name="estimator")
-        if self._has_truth and "blend" not in self.without:
-            return pd.DataFrame({"weight": self._blend.weights}, names)
-        return pd.DataFrame({"weight": 1.0 * (names == ("regression" if self._has_truth else "robust"))}, names)
+    def explain_fusion(self, item: str | None = None) -> pd.DataFrame:
+        """The `weight` of each estimator, and of each pull of history on their mixture. They sum to 1.
 
-    def _fit(self, context: Context, query: Any) -> ErrorModel | None:
-        if not self._memory.n_added:
-            return None
-        evidence = self._memory.evidence(self._type_of(query))
-        if np.abs(evidence.errors).max() <= evidence.rounding:
-            return None
-        return ErrorModel(evidence, context.features, context.available, self.without)
+        Parameters
+        ----------
+        item : str, optional
+            By default, that of the latest question.
+        """
+        item = self._known(item)
+        unpulled, *pulls = self._pulls.weights(item)
+        weights = dict(zip([*ESTIMATORS, *PULLS[1:]], [*unpulled * self._estimators.weights(item), *pulls]))
+        weights = {"naive Bayes": 1.0} if self._items[item].is_yes_or_no else weights
+        return pd.DataFrame({"weight": weights}).rename_axis("estimator")
 
-    def _remember(self, context: Context, reports: Reports, truth: float, previous: float) -> None:
-        previous = truth if np.isnan(previous) else previous
-        self._memory.add(Judged(self._type_of(context.query), reports.sources, reports.values - truth, truth, previous))
+    def _appraise(self, context: Context) -> Candidates:
+        sources = context.available
+        topic = self._topic(context.item, context.query, context.n_sources)
+        spreads, judged = self._knowledge.spreads(topic, sources)
+        luck = context.rng.random(len(sources))
+        is_blamed = luck > RETRY
+        variance = spreads.min(axis=0) ** 2 + is_blamed * topic.leans[sources] ** 2
+        # Trying a stranger teaches nothing once the truths have stopped.
+        optimism = 0 if "exploration" in self.without else OPTIMISM * self._items[context.item].prospect
+        hope = np.exp(2 * optimism / np.sqrt(judged + 1)) * (1 + _TIE_BREAK * luck)
+        faulty = is_blamed & context.faulty[sources]
+        return Candidates(context.ids[sources], 1 / variance, hope, context.costs[sources], faulty)
 
-    def _type_of(self, query: Any) -> Any:
-        return None if "query" in self.without else query
+    def _estimate_all(self, context: Context, topic: Topic, reports: Reports) -> tuple[Floats, Ints, Floats]:
+        """Each estimator's estimate, the sources that were heard, and each estimator's weights on them."""
+        spreads = self._knowledge.spreads(topic, reports.sources)[0]
+        faulty = context.faulty[reports.sources]
+        heard = spreads[CORRECTED].argsort(kind="stable")
+        heard = heard if faulty.all() else heard[~faulty[heard]]
+        sources = reports.sources[heard]
+        raw = reports.values[heard]
+        corrected = topic.correct(sources, raw)
+        spreads = np.hypot(spreads[:, heard], topic.leans[sources])
+        if len(sources) >= FEWEST_PEERS:
+            topic.compare(sources, corrected)
+        values = np.array([raw, raw if "bias" in self.without else corrected])
+        estimates, weights = estimate_all(values, spreads, topic.scale, self._correlations(sources[:MOST_PAIRED]))
+        return estimates, sources, weights
 
-    def _latest(self) -> Outlook:
-        if not hasattr(self, "_outlook"):
+    def _judge(self, context: Context, reports: Reports, truth: float) -> None:
+        self._knowledge.learn(self._topic(context.item, context.query, context.n_sources), reports, truth)
+        if self._items[context.item].answers is not None:
+            self._knowledge.votes.learn(context.item, reports.sources, reports.values, truth)
+
+    def _topic(self, item: Any, query: Any, n_sources: int) -> Topic:
+        return self._knowledge.topic((item, query if query in self._items[item].queries else None), n_sources)
+
+    def _correlations(self, sources: Ints) -> Floats:
+        return np.eye(len(sources)) if "covariance" in self.without else self._knowledge.correlations(sources)
+
+    def _known(self, item: str | None) -> Any:
+        if not self._items:
             raise ValueError("This Adaptive has not played a round. Use run.strategy, or monitor.strategy after ask.")
-        return self._outlook
+        if item is None:
+            return self._question[0]
+        check_choice("item", item, list(self._items))
+        return item
