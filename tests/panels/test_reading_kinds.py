@@ -356,6 +356,12 @@ def test_use_and_where_in_a_wide_table(save):
     assert by_source(tl.read_panel(path, use="A1")) == {"A1": [3, 5, 7]}
 
 
+def test_a_long_table_may_hold_parts_of_its_date_and_a_reference(save):
+    text = "date,year,quarter,source,value,reference\n2031-05-06,2031,2,a,1,{}\n"
+    assert tl.read_panel(save(text.format(4))).truth.to_numpy().tolist() == [[pd.Timestamp("2031-05-06"), 4]]
+    assert tl.read_panel(save(text.format("Smith"))).truth.empty
+
+
 def test_yes_and_no(save):
     panel = tl.read_panel(save("round,a,b,c,truth\n1,Yes,FALSE,0.7,yes\n2,no,true,,No\n"))
     assert (by_source(panel), panel.truths.tolist()) == ({"a": [1, 0], "b": [0, 1], "c": [0.7]}, [1, 0])

@@ -8,14 +8,16 @@ from glob import glob
 from pathlib import Path
 from typing import Any, TypeAlias
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 
 from tidy_lab.panels.reading.delimited import from_text
 from tidy_lab.panels.reading.options import Options, listed
+from tidy_lab.panels.reading.roles import assign_roles, claim
 from tidy_lab.panels.reading.sheet import Sheet, check_size, from_frame
-from tidy_lab.panels.reading.table import Table
+from tidy_lab.panels.reading.table import FILE, Table
 
 Input: TypeAlias = str | os.PathLike[str] | Sequence[str | os.PathLike[str]] | pd.DataFrame
 
@@ -29,20 +31,13 @@ DATE_IN_NAME = r"[-_ ]?(?<!\d)(19|20)\d\d(-[01]\d(-[0-3]\d)?|[01]\d[0-3]\d)(?!\d
 def open_table(given: Input, options: Options, others: Sequence[Any] = ()) -> Table:
     """The `others` are the other tables, whose files may lie in the same folder."""
     if isinstance(given, pd.DataFrame) or _is_file(given):
-        table = Table(open_sheet(given, options), options)
-        table.keep_where()
-        return table
+        return _table_of([open_sheet(given, options)], options)
     taken = {Path(other).expanduser().resolve() for other in others if _is_file(other)}
     paths = find_files(given, options.kind)
     paths = [path for path in paths if path.resolve() not in taken] or paths
-    table, *rest = (Table(open_sheet(path, options), options) for path in paths)
-    table.extend(rest)
-    table.keep_where()
+    table = _table_of([open_sheet(path, options) for path in paths], options)
     if options.kind == "reports" and "source" not in table:
-        names = [re.sub(DATE_IN_NAME, "", path.stem) for path in paths]
-        if len(set(names)) == 1 and len({path.parent for path in paths}) > 1:
-            names = [path.parent.name for path in paths]
-        table.take_files_as_sources([name or path.stem for name, path in zip(names, paths)])
+        _take_files_as_sources(table, paths)
     return table
 
 
@@ -84,6 +79,32 @@ def open_sheet(given: Any, options: Options) -> Sheet:
         return from_text(path, options)
     except (OSError, KeyError, SyntaxError, zipfile.BadZipFile, pa.ArrowException) as error:
         raise ValueError(f"{path}: this cannot be read as a {suffix} file ({error}). Save it again.") from error
+
+
+def _table_of(sheets: list[Sheet], options: Options) -> Table:
+    tables = [Table(sheet, options) for sheet in sheets]
+    for table in tables:
+        assign_roles(table)
+        table.keep_rows_of_data()
+    whole, *rest = tables
+    if rest:
+        whole.extend(rest)
+    whole.keep_where()
+    return whole
+
+
+def _take_files_as_sources(table: Table, paths: list[Path]) -> None:
+    """Unless the files are wide, with a source in each of several columns."""
+    candidates = table.named(table.options.use, table.others) or table.others
+    if len(candidates) == 1:
+        claim(table, "value", candidates)
+    if "value" in table:
+        ids = [re.sub(DATE_IN_NAME, "", path.stem) for path in paths]
+        if len(set(ids)) == 1 and len({path.parent for path in paths}) > 1:
+            ids = [path.parent.name for path in paths]
+        ids = [name or path.stem for name, path in zip(ids, paths)]
+        table.cells[FILE] = pa.chunked_array([ids]).take(table.file_of(np.arange(len(table.rows))))
+        table.roles["source"] = [FILE]
 
 
 def _is_file(given: Any) -> bool:

@@ -16,7 +16,7 @@ from tidy_lab.panels.reading.reports import keys_of, read_reports
 from tidy_lab.panels.reading.rounds import read_rounds
 from tidy_lab.panels.reading.sources import clean_sources
 from tidy_lab.panels.reading.suspects import check_spellings
-from tidy_lab.panels.reading.table import Table
+from tidy_lab.panels.reading.table import MOST_SHOWN, Table
 from tidy_lab.panels.reading.truth import combine, read_truth
 
 IN_A_SLOT = {"value": "mean", "truth": "mean", "known_from": "max", "query": "first"}
@@ -110,18 +110,10 @@ def read_panel(
     rounds = read_rounds(tables["reports"])
     report_rows = read_reports(tables["reports"], rounds)
     truth_rows = _truth_rows(tables, rounds, truth_shift)
-    if every is not None:
-        if "truth" in tables and not tables["reports"].options.timezone:
-            clocks.check_days(tables["truth"], clocks.distinct(truth_rows["round"]))
-        report_rows, truth_rows = _in_slots(report_rows, truth_rows, every)
-    report_rounds = clocks.distinct(report_rows["round"])
-    if "truth" in tables:
-        times = clocks.distinct(truth_rows["round"]), report_rounds
-        if every is None:
-            clocks.check_steps(tables["truth"], *times)
-        clocks.check_meeting(tables["truth"], *times)
     if every is None:
-        clocks.check_clocks(tables["reports"], report_rows, report_rounds)
+        _check_times(tables, report_rows, truth_rows)
+    else:
+        report_rows, truth_rows = _in_slots(tables, report_rows, truth_rows, every)
     for role in keys_of(report_rows)[1:]:
         check_spellings(tables["reports"], report_rows, role)
     if delay is not None:
@@ -180,7 +172,7 @@ def _check_named_columns(tables: list[Table]) -> None:
         wanted = [name for names in options.columns.values() for name in names] + list(options.where)
         for name in wanted + ([] if "value" in tables[0] else options.use):
             if not any(other.named([name], other.header) for other in tables):
-                table.fail(f"an option names {name!r}, but no table has that column. It has {table.header[:20]}.")
+                table.fail(f"an option names {name!r}, but no table has it among {table.header[:MOST_SHOWN]}.")
 
 
 def _truth_rows(tables: dict[str, Table], rounds: pd.Series, shift: Any) -> pd.DataFrame:
@@ -197,10 +189,27 @@ def _truth_rows(tables: dict[str, Table], rounds: pd.Series, shift: Any) -> pd.D
     return _averaged(truth) if truth.duplicated(keys_of(truth)).any() else truth
 
 
-def _in_slots(reports: pd.DataFrame, truth: pd.DataFrame, every: Any) -> list[pd.DataFrame]:
+def _check_times(tables: dict[str, Table], reports: pd.DataFrame, truth: pd.DataFrame) -> None:
+    rounds = clocks.distinct(reports["round"])
+    if "truth" in tables:
+        clocks.check_steps(tables["truth"], truth["round"].drop_duplicates(), rounds)
+        clocks.check_meeting(tables["truth"], truth["round"].drop_duplicates(), rounds)
+    clocks.check_clocks(tables["reports"], reports, rounds)
+
+
+def _in_slots(
+    tables: dict[str, Table], reports: pd.DataFrame, truth: pd.DataFrame, every: Any
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    if "truth" in tables and not tables["reports"].options.timezone:
+        clocks.check_days(tables["truth"], truth["round"].drop_duplicates())
     starts = clocks.slot_starts(pd.concat([reports["round"], truth["round"]]), every)
-    slots = [starts[starts.searchsorted(rows["round"], side="right") - 1] for rows in (reports, truth)]
-    return [_averaged(rows.assign(round=slot)) for rows, slot in zip((reports, truth), slots)]
+    reports, truth = (
+        _averaged(rows.assign(round=starts[starts.searchsorted(rows["round"], side="right") - 1]))
+        for rows in (reports, truth)
+    )
+    if "truth" in tables:
+        clocks.check_meeting(tables["truth"], truth["round"].drop_duplicates(), clocks.distinct(reports["round"]))
+    return reports, truth
 
 
 def _averaged(rows: pd.DataFrame) -> pd.DataFrame:

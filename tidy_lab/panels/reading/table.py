@@ -3,7 +3,6 @@
 import re
 import unicodedata
 from collections.abc import Collection, Sequence
-from difflib import get_close_matches
 from typing import Any, NoReturn
 
 import numpy as np
@@ -11,12 +10,12 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tidy_lab.panels.reading.options import ROLES, ROUND_WORDS, TRUTH_WORDS, Options, bare, fold
+from tidy_lab.panels.reading.options import ROLES, Options, fold
 from tidy_lab.panels.reading.sheet import Sheet, as_typed
 
 MOST_UNIT_ROWS = 3
+MOST_SHOWN = 20  # Names in a message.
 LIKE_DATA = r"(?i)[-+−.,]?\d[-+\d.,:/ e]*$|.*\d{4}|.*\d:\d|.*[- ]\d\d$|(yes|no|true|false)$"  # And like no unit.
-MISSPELT = 0.85
 FILE = "file's name"
 REPEATED = " (again)"
 
@@ -35,20 +34,16 @@ class Table:
         self.cells: dict[str, pa.Array] = {}
         if not len(self.rows):
             self.fail("the table is empty. It needs a header and at least one row below it.")
-        unnamed = self._name_columns(sheet)
+        self.unnamed = self._name_columns(sheet)
         self.header = list(self.cells)
-        self.others = [name for name in self.cells if fold(name) not in options.ignore and name not in unnamed]
-        self._assign_roles(ROLES[options.kind], index=unnamed[0] if unnamed[:1] == ["1"] else None)
-        self._keep_rows_of_data()
-        for name in set(unnamed) - {"1"}:
-            self.refuse(self.labels(name).notna(), name, "is in a column with no name. Look for a stray separator.")
+        self.others = [name for name in self.cells if fold(name) not in options.ignore and name not in self.unnamed]
 
     def __contains__(self, role: str) -> bool:
         return role in self.roles
 
     def require(self, role: str) -> list[str]:
         if role not in self:
-            found = ", ".join(map(repr, self.header[:20]))
+            found = ", ".join(map(repr, self.header[:MOST_SHOWN]))
             self.fail(f"there is no column {role!r} among {found}. Name it with columns={{{role!r}: 'its name'}}.")
         return self.roles[role]
 
@@ -124,18 +119,9 @@ class Table:
                 as_words = found.str.casefold().isin([as_typed(value).casefold() for value in wanted])
                 kept = labels.isin(found[as_words | pd.to_numeric(found, errors="coerce").isin(wanted)])
                 if not kept.any():
-                    self.fail(f"where={{{column!r}: {wanted}}} keeps no row. The column holds {found[:20].tolist()}.")
+                    self.fail(f"where={{{column!r}: {wanted}}} keeps no row of {found[:MOST_SHOWN].tolist()}.")
                 self._keep(kept)
                 self.others = [other for other in self.others if other != name or len(wanted) > 1]
-
-    def take_files_as_sources(self, ids: list[str]) -> None:
-        """Unless the files are wide, with a source in each of several columns."""
-        candidates = self.named(self.options.use, self.others) or self.others
-        if "value" not in self and len(candidates) == 1:
-            self._claim("value", list(candidates))
-        if "value" in self:
-            self.cells[FILE] = pa.chunked_array([ids]).take(self.file_of(np.arange(len(self.rows))))
-            self.roles["source"] = [FILE]
 
     def _name_columns(self, sheet: Sheet) -> list[str]:
         """Columns without a name go by their number; those are returned."""
@@ -150,41 +136,7 @@ class Table:
                 unnamed.append(name)
         return unnamed
 
-    def _assign_roles(self, roles: Sequence[str], index: str | None) -> None:
-        for role in sorted(roles, key=lambda role: role not in self.options.columns):
-            wanted = self.options.columns.get(role, [])
-            own, usual = self.named(wanted, self.others), self.named([role], self.others)
-            self._claim(role, own if len(own) >= len(wanted) else [], joined=True)
-            self._claim(role, usual or own, joined=not usual)
-        if "round" in roles:
-            free = set(self.others).difference(self.named(self.options.use, self.others))
-            words = {name: bare(name) for name in self.others if name in free}
-            times = [name for name, word in words.items() if word in ROUND_WORDS]
-            self._claim("round", times, joined=sorted(map(bare, times)) == ["date", "time"])
-            if self.options.kind == "truth":
-                self._claim("truth", self.named([*self.options.columns.get("value", []), "value"], self.others)[:1])
-            truths = [name for name, word in words.items() if word in TRUTH_WORDS and name in self.others]
-            self._claim("truth", [name for name in truths if "value" not in self or self.has_numbers(name)])
-        # pandas and R save their index as a first column with no name. Whole numbers there may only count rows.
-        if index and roles[0] not in self and not self.labels(index).categories.str.isdigit().all():
-            self.roles[roles[0]] = [index]
-        for role in {"known_from", "query_cost"}.intersection(roles).difference(self.roles):
-            for near in get_close_matches(role, [name.lower() for name in self.others], 1, MISSPELT):
-                self.fail(f"{near!r} looks like a misspelling of {role!r}. Rename it, or list it in ignore=[...].")
-
-    def _claim(self, role: str, names: list[str], joined: bool = False) -> None:
-        if role in self or not names:
-            return
-        if len(names) > 1 and not (joined and role in ("round", "item", "source") and REPEATED not in "".join(names)):
-            together = f", or join them with columns={{'round': {names}}}" if role == "round" else ""
-            self.fail(
-                f"the columns {' and '.join(map(repr, names))} could each be {role!r}. "
-                f"List the spare one in ignore=[...]{together}."
-            )
-        self.roles[role] = names
-        self.others = [name for name in self.others if name not in names]
-
-    def _keep_rows_of_data(self) -> None:
+    def keep_rows_of_data(self) -> None:
         """Drop empty rows, and rows of units below the header."""
         key = ROLES[self.options.kind][0]
         names = self.require(key)
@@ -202,6 +154,8 @@ class Table:
             if empty.all():
                 self.fail("the table is empty. It needs at least one row below its header.")
             self._keep(~empty)
+        for name in set(self.unnamed) - {"1"}:
+            self.refuse(self.labels(name).notna(), name, "is in a column with no name. Look for a stray separator.")
 
     def _keep(self, kept: Any) -> None:
         mask = pa.array(kept)

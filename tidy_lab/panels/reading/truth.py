@@ -50,7 +50,7 @@ def combine(table: Table, separate: pd.DataFrame, inside: pd.DataFrame) -> pd.Da
     for role in separate.columns.intersection(inside.columns).drop(keys):
         given = both[["round", role, f"{role} inside"]].dropna()
         for round, here, there in given[given[role] != given[f"{role} inside"]].itertuples(index=False):
-            table.fail(f"round {round} has the {role} {here} here and {there} in the reports. Correct one.")
+            table.fail(f"round {round} has the {role} {here} here and {there} in the reports. Correct or ignore one.")
     return pd.concat([separate, inside], ignore_index=True)
 
 
