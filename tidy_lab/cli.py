@@ -23,8 +23,8 @@ from tidy_lab.checks import check_count, check_positive
 from tidy_lab.course.handout import hand_out
 from tidy_lab.experiments.sharing import SHARED_VARIABLE
 
-# In the order in which they start. Lesson 9 is long, and takes over the runs of 6 and 7.
-PAPER = ["06_malicious_sources", "07_dependent_sources", "09_what_replicates", "08_sensitivity", "10_real_data"]
+# In the order in which they start. Lesson 9 takes over runs from 6 and 7, and lesson 8 from 6 and 9.
+PAPER = ["06_malicious_sources", "07_dependent_sources", "09_what_replicates", "10_real_data", "08_sensitivity"]
 SUMMARIES = {
     "09_what_replicates": (
         "The paper against ours\n"

@@ -62,7 +62,8 @@ def test_shared_runs_are_not_repeated_and_give_the_same_table(tmp_path, monkeypa
     shared, count = run([tl.RBS(), tl.MBS()])
     assert count == 10
     pd.testing.assert_frame_equal(shared, alone)
-    assert run([tl.RBS()])[1] == 0
+    assert run([tl.RBS()], budgets=[5, 7])[1] == 20
+    assert run([tl.RBS()], budgets=7)[1] == 0
     assert run([tl.RBS(fusion="median")])[1] == 10
     assert [run([tl.RBS()], **other)[1] for other in ({"experiment": "dependent"}, {"budgets": 6}, {"seeds": [1]})] == [
         10

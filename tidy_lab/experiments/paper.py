@@ -1,6 +1,7 @@
 """Section 4: the paper's experiments, with its settings."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -104,13 +105,13 @@ def run_experiment(
     """
     check_choice("experiment", experiment, ["malicious", "dependent"])
     world = Scenario.named(experiment)
-    setting: dict[str, Any] = {"budgets": listed("budgets", budgets), "seeds": as_seeds(seeds), "warmup": WARMUP}
-
-    def run(labelled: Strategies) -> pd.DataFrame:
-        return sweep(world, labelled, {"share": SHARES}, **setting, skip=WARMUP, n_jobs=n_jobs, progress=progress)
-
     labelled = label_strategies(paper_strategies() if strategies is None else strategies)
-    results = run_once(run, labelled, (experiment, setting)).sort_values("share", kind="stable", ignore_index=True)
+    budgets = listed("budgets", budgets)
+    seeds = as_seeds(seeds)
+    options: dict[str, Any] = {"budgets": budgets, "seeds": seeds, "n_jobs": n_jobs, "progress": progress}
+    run = partial(sweep, world, grid={"share": SHARES}, warmup=WARMUP, skip=WARMUP, **options)
+    results = run_once(run, labelled, budgets, setting=(experiment, seeds))
+    results = results.sort_values("share", kind="stable", ignore_index=True)
     results.insert(0, "experiment", experiment)
     return results
 

@@ -1,7 +1,8 @@
-"""Runs that the lessons of one `tidy-lab run` share, so that lesson 9 does not repeat those of lessons 6 and 7."""
+"""Runs that the lessons of one `tidy-lab run` share, so that lessons 8 and 9 do not repeat those of 6 and 7."""
 
 import os
 from collections.abc import Callable
+from itertools import product
 from pathlib import Path
 from typing import Any
 
@@ -12,14 +13,24 @@ from filelock import FileLock
 SHARED_VARIABLE = "TIDY_LAB_SHARED_RUNS"  # A private folder, which the command deletes when it ends.
 
 
-def run_once(run: Callable[[dict[str, Any]], pd.DataFrame], strategies: dict[str, Any], setting: Any) -> pd.DataFrame:
-    """The rows of `run(strategies)`, in which only those are run that no other lesson has run in this setting."""
+def run_once(
+    run: Callable[[dict[str, Any]], pd.DataFrame],
+    strategies: dict[str, Any],
+    budgets: list[float],
+    setting: Any,
+) -> pd.DataFrame:
+    """The rows of `run(strategies)`. A strategy that another lesson has run in this setting is not rerun."""
     if SHARED_VARIABLE not in os.environ:
         return run(strategies)
     prefix = Path(os.environ[SHARED_VARIABLE], joblib.hash(repr(setting)))
-    paths = {label: Path(f"{prefix}-{joblib.hash(label + repr(strategies[label]))}") for label in strategies}
+
+    def path(label: str, budget: float) -> Path:
+        return Path(f"{prefix}-{joblib.hash(repr((label, strategies[label], float(budget))))}")
+
     with FileLock(f"{prefix}.lock"):
-        if missing := {label: strategy for label, strategy in strategies.items() if not paths[label].exists()}:
-            for label, rows in run(missing).groupby("strategy"):
-                rows.to_pickle(paths[label])
-        return pd.concat(map(pd.read_pickle, paths.values()))
+        missing = [label for label, budget in product(strategies, budgets) if not path(label, budget).exists()]
+        if missing:
+            results = run({label: strategies[label] for label in missing})
+            for key, rows in results.groupby(["strategy", "budget"]):
+                rows.to_pickle(path(*key))
+        return pd.concat(pd.read_pickle(path(*key)) for key in product(strategies, budgets))
