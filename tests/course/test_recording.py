@@ -24,7 +24,7 @@ def test_outside_a_batch_nothing_is_written(tmp_path, monkeypatch):
 def test_labels_are_kept_and_row_numbers_are_not(table, lines, tmp_path, monkeypatch):
     monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path))
     record("errors", table)
-    assert (tmp_path / "errors.csv").read_text().splitlines() == lines
+    assert (tmp_path / "errors.csv").read_text(encoding="utf-8-sig").splitlines() == lines
 
 
 def test_a_name_is_not_a_path():

@@ -1,6 +1,7 @@
 """Finds an exercise in its lesson's key, and marks an answer to it."""
 
 import os
+import textwrap
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from tidy_lab.course.exercises import UNANSWERED, WRONG, Exercise, objection
 
 GRADING_VARIABLE = "NBGRADER_EXECUTION"  # nbgrader sets it to "validate" or "autograde"
 NOTEBOOK_VARIABLE = "JPY_SESSION_NAME"  # Jupyter and `tidy-lab run` set it to the notebook's path
+LINE_WIDTH = 80  # Jupyter would break a longer line in the middle of a word
 
 
 def check(number: str, answer: Any = ..., *, hint: bool = False) -> None:
@@ -31,15 +33,20 @@ def check(number: str, answer: Any = ..., *, hint: bool = False) -> None:
     exercise = find_exercise(number)
     message = objection(exercise, answer)
     if hint:
-        print(f"Hint: {exercise.hint}")
+        _show(f"Hint: {exercise.hint}")
     elif message is None:
-        print(f"✓ Exercise {number}: Correct. {exercise.why}".rstrip())
+        _show(f"✓ Exercise {number}: Correct. {exercise.why}")
     elif os.environ.get(GRADING_VARIABLE):
         raise AssertionError(f"Exercise {number}: {message}")
     elif message == UNANSWERED:
-        print(f'○ Exercise {number}: {message} For a hint, run check("{number}", hint=True) in a new cell.')
+        print(f'○ Exercise {number}: {message}\nFor a hint, run check("{number}", hint=True) in a new cell.')
     else:
-        print(f"✗ Exercise {number}: {message}")
+        _show(f"✗ Exercise {number}: {message}")
+
+
+def _show(message: str) -> None:
+    for line in message.splitlines():
+        print(textwrap.fill(line, LINE_WIDTH))
 
 
 def tried(number: str, answer: Any) -> bool:

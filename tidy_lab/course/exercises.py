@@ -125,7 +125,7 @@ def _wrong_form(exercise: Value, answer: Any) -> str | None:
     wanted = form(exercise.expected)
     if given == wanted:
         return None
-    advice = " Write a number without quotes, and with a decimal point, as in 0.5." if "number" in wanted else ""
+    advice = " Write numbers without quotes, and decimals with a point, as in 0.5." if "number" in wanted else ""
     return f"You gave {shown}, which is {given}. The check wants {wanted}.{advice}"
 
 

@@ -11,8 +11,8 @@ from nbformat.v4 import new_markdown_cell
 
 SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION\n(.*?)^ *### END SOLUTION *$", re.DOTALL | re.MULTILINE)
 FIRST_LINE = (
-    "**Nothing here has run yet: choose *Run ▸ Run All Cells* now, and each time you come back.** "
-    "The outputs that you see were saved earlier. Running gives no answer away."
+    "**Each time you open this notebook, first choose *Run ▸ Run All Cells*.** "
+    "Until then you see only saved outputs, and the checks and sliders do not work. Running gives no answer away."
 )
 
 
