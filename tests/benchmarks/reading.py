@@ -53,10 +53,10 @@ def write_reports(path, layout, n_sources, n_rounds):
 def cost(function, small, path):
     """CPU seconds and peak memory of reading a file, after a small one has loaded the code.
 
-    The least of three processes, because the system's time to hand out fresh memory varies severalfold.
+    The least of two processes, because the system's time to hand out fresh memory varies severalfold.
     """
     command = [sys.executable, "-c", PROBE, function, small, path]
-    outputs = [subprocess.run(command, capture_output=True, check=True).stdout.split() for _ in range(3)]
+    outputs = [subprocess.run(command, capture_output=True, check=True).stdout.split() for _ in range(2)]
     return np.array(outputs, dtype=float).min(axis=0)
 
 
@@ -72,6 +72,10 @@ def measure() -> list[tuple[str, float, str]]:
                     results.append((f"read_panel, {layout} CSV, 10 × the {grown}: {what}", float(ratio), "×"))
             ratio = large[0] / cost("read_csv", small, path)[0]
             results.append((f"read_panel against pandas.read_csv, {layout} CSV, 10 million reports", float(ratio), "×"))
+        times = pd.date_range("2020-01-01", periods=200_000, freq="min", name="time")
+        pd.DataFrame(np.random.default_rng(0).normal(20, 5, (len(times), 10)).round(2), times).to_csv(path)
+        ratio = cost("read_panel", small, path)[0] / cost("read_csv", small, path)[0]
+        results.append(("read_panel against pandas.read_csv, a log of 10 sensors × 200,000 times", float(ratio), "×"))
     return results
 
 

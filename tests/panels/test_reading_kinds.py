@@ -145,6 +145,7 @@ def test_clocks_that_do_not_line_up(sources, late):
     [
         ["a [°C]", "b [°F]"],
         ["a (µg/m³)", "b (ppb)"],
+        ["a (NTU)", "b (µS/cm)"],
         ["a_ppm", "b_hPa"],
         ["pm25", "pm10"],
         ["PM2.5 a", "Temp a"],
@@ -327,7 +328,9 @@ def test_a_file_without_the_value_is_not_passed_over(save):
 
 
 def test_columns_apart_by_spaces_with_units_and_a_last_note(save):
-    path = save("date        elm   oak\n-         1/cm3  1/cm3 \n2031-05-06    1    22\n# serviced 7 May\nEnd\n")
+    path = save(
+        "Shed 1, raw\ndate        elm   oak\n-         1/cm3  1/cm3 \n2031-05-06    1    22\n# serviced 7 May\nEnd\n"
+    )
     assert by_source(tl.read_panel(path)) == {"elm": [1], "oak": [22]}
 
 

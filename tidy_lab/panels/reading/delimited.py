@@ -81,9 +81,10 @@ def _layout(lines: list[str], options: Options) -> tuple[str, int, list[str]]:
     """The separator that gives the best header, that header's position, and its cells."""
     lines = lines[:HEADER_ROWS]
     separators = [separator for separator in SEPARATORS if separator in "".join(lines)]
-    splits = {
-        separator: _split(lines, separator) for separator in separators or ("," if options.kind == "sources" else " ")
-    }
+    last_lines = "".join([line for line in lines if line.strip()][-2:])
+    if options.kind != "sources" and not set(separators).intersection(last_lines):
+        separators.append(" ")
+    splits = {separator: _split(lines, separator) for separator in separators or [","]}
     found = {separator: find_header(rows, options) for separator, rows in splits.items()}
     separator = max(found, key=lambda separator: found[separator][0])
     start = found[separator][1]
@@ -95,9 +96,8 @@ def _layout(lines: list[str], options: Options) -> tuple[str, int, list[str]]:
 
 
 def _split(lines: list[str], separator: str) -> list[list[str]]:
+    trimmed = [line.strip(" \n") + "\n" for line in lines]
     try:
-        return list(
-            csv.reader([line.strip(" \n") + "\n" for line in lines], delimiter=separator, skipinitialspace=True)
-        )
+        return list(csv.reader(trimmed, delimiter=separator, skipinitialspace=True))
     except csv.Error:  # With the wrong separator, a long line is one cell that is too large.
         return []

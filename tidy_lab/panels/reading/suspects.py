@@ -16,7 +16,10 @@ ITEM_NAME = (
     "|variable|quantity|parameter|pollutant|species|metric|measure|indicator|question|task|units?|quantile|outputtype)"
     "(name|code|id|type|value|ofmeasure)?"
 )
-UNIT = r"%\w*|°?[cf]|k|[hk]?pa|mbar|pp[mbt]v?|m?v|ma|k?wh?|[mck]?m|dbm?|deg|°|lux|mph|([μunm]?g|k?m|w|l|)/\w{1,3}"
+UNIT = (
+    r"%\w*|[cfk°]|deg|[hk]?pa|m?bar|psi|(mm|in)hg|pp[mbt]v?|[um]gm-?3|m?v|ma|k?wh?|hz|[mck]?m|ft|in|kg|dbm?|lu?x|ntu"
+    r"|mph|knots|counts|\w{0,2}/\w{1,3}"
+)
 QUANTITY = re.compile(
     "(?P<temperature>(air)?temp(erature)?)|(?P<humidity>rh|hum(idity)?)|(?P<pressure>pressure|baro)|(?P<dew>dewpoint)"
     "|(?P<wind>wind(speed|dir))|(?P<supply>batt?(ery|v)?|volt(age)?|rssi|uptime)|(?P<flag>flags?|status|qc)"
@@ -26,6 +29,7 @@ SOURCE_NAME = "(sensor|device|node|station|site|serial|forecaster|worker)(id|no|
 BOOKKEEPING = "round|truth|record|index|(row|entry)(id|no)|lat(itude)?|lon(gitude)?|wind"
 CODE = r"-?9{2,}(\.9+)?|-9|-1|-\d+00|-?[67]999|-?8{3,}|-12[78]|255|-?3276\.?[78]|-?327\.6[78]|655\.?3\.?5|4294967295"
 COUNTER_ROWS = 10
+COUNTER_SAMPLE = 100
 COUNTER_SHARE = 0.9  # A logger's counter starts again now and then.
 FAR_SPREADS = 3
 FAR_SPACINGS = 10
@@ -46,15 +50,13 @@ def check_hidden_items(table: Table, names: list[str]) -> None:
 def remedies(table: Table, names: list[str]) -> str:
     """What to do with columns that tell rows apart."""
     name = names[0]
-    as_item, as_source = (
-        {role: [*(own for own in table.roles.get(role, []) if own != FILE), name]} for role in ("item", "source")
-    )
-    return (
-        f"They differ in {' and '.join(map(repr, names))}. Keep one kind with "
-        f"where={{{name!r}: {table.labels(name).categories[0]!r}}}, or ask about each with columns={as_item}."
-        + f" If it tells sources apart, pass columns={as_source}."
-        * (table.options.kind == "reports")
-    )
+    where = {name: table.labels(name).categories[0]}
+    as_item = {"item": [*table.roles.get("item", []), name]}
+    as_source = {"source": [own for own in [*table.roles.get("source", []), name] if own != FILE]}
+    advice = f"Keep one kind with where={where}, or ask about each with columns={as_item}."
+    if table.options.kind == "reports":
+        advice += f" If it tells sources apart, pass columns={as_source}."
+    return f"They differ in {' and '.join(map(repr, names))}. {advice}"
 
 
 def check_source_columns(table: Table, names: list[str], values: Floats) -> None:
@@ -77,9 +79,9 @@ def check_source_columns(table: Table, names: list[str], values: Floats) -> None
     if references and "truth" not in table and len(references) < len(names):
         table.fail(f"if this is the truth, pass columns={{'truth': {references[0]!r}}}. {choose}", name=references[0])
     if values.shape[1] >= COUNTER_ROWS:
-        head = values[:, : COUNTER_ROWS**2]
-        counts = abs(np.sign(steps := np.diff(head)).sum(axis=1, where=abs(steps) == 1))
-        for column in np.flatnonzero((counts >= COUNTER_SHARE * steps.shape[1]) & (head[:, 0] % 1 == 0)):
+        steps = np.diff(values[:, :COUNTER_SAMPLE])
+        shares = np.maximum((steps == 1).mean(axis=1), (steps == -1).mean(axis=1))
+        for column in np.flatnonzero((shares >= COUNTER_SHARE) & (values[:, 0] % 1 == 0)):
             table.fail(f"this counts the rows, and is no source. {choose}", name=names[column])
 
 
@@ -108,7 +110,8 @@ def check_codes(table: Table, values: pd.Series, rounds: pd.Series) -> None:
 def check_spellings(table: Table, reports: pd.DataFrame, role: str) -> None:
     """Refuse ids that differ only in letter case or width, unless they report in the same round."""
     ids = pd.Series(reports[role].cat.categories)
-    for _, twins in ids[(spelt := ids.map(spelling)).duplicated(keep=False)].groupby(spelt):
+    spelt = ids.map(spelling)
+    for _, twins in ids[spelt.duplicated(keep=False)].groupby(spelt):
         theirs = reports[reports[role].isin(twins)]
         if theirs[role].nunique() > 1 and theirs.groupby("round")[role].nunique().max() == 1:
             table.fail(f"the {role}s {twins.tolist()} never share a round, and look like one. Spell them alike.")
