@@ -8,13 +8,14 @@ OTHER_CATEGORY = 2.0  # as far apart as two random numbers
 # Shrinkage. A prior counts as so many reports.
 GROUP_PRIOR = 3.0  # of all sources, for a group
 SOURCE_PRIOR = 3.0  # of its lookalikes, for a source
-TOPIC_PRIOR = 8.0  # at most, of a source's other topics, for one topic
+TOPIC_PRIOR = 2.0  # more, for a source known on other topics: little, since one can be exact in one city alone
 PAIR_PRIOR = 10.0  # of their lookalikes, for the correlation of two sources
 LOOKALIKE_CORRELATION = 0.3  # assumed until errors are seen, so that the first choices are diverse
 VOTE_PRIOR = (2.0, 1.0)  # right and wrong answers: a stranger is better than a coin
 
 # Memory.
 FADE = 0.99  # of spreads and correlations, so that about the last 100 reports count
+GROUP_FADE = 0.997  # slower, since a group that has proved bad is seldom asked again
 SCALE_RATE = 0.1  # how quickly the size of an item's errors is followed
 LEAN_RATE = 0.2  # how quickly a departure from the peers is followed: an EWMA control chart's usual rate
 MOST_QUERIES = 32  # types of query that are told apart on one item
@@ -25,13 +26,13 @@ RECENT = 8  # errors that give the recent bias
 
 # Selection.
 OPTIMISM = 1.2  # a log spread is taken to be this ÷ √(reports + 1) lower than it seems
-DIVERSITY = 0.3  # the power of (1 - correlation) that discounts a source; under 1, as correlations are noisy
+DIVERSITY = 0.5  # the power of (1 - correlation) that discounts a source; under 1, as correlations are noisy
 SAME = 0.98  # the highest correlation believed, so that copies can still be ranked
 RETRY = 0.05  # the chance of giving a faulty or leaning source another try
 
 # Fusion.
 FEWEST_PEERS = 3  # of two reports that differ, neither can be blamed
-WINSOR = 8.0  # spreads from the median, at which a report is clipped
+WINSOR = 30.0  # spreads from the median, at which a report is clipped
 RIDGE = 0.3  # added to the correlations' eigenvalues, which keeps least squares from extreme weights
 LONGEST_PULL = 6.0  # mean errors, that history may move an estimate
 

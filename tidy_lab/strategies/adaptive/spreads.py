@@ -3,7 +3,7 @@
 import numpy as np
 
 from tidy_lab.framework.arrays import Floats, Ints, grown
-from tidy_lab.strategies.adaptive.constants import FADE, GROUP_PRIOR, MOST_GROUPS, SOURCE_PRIOR, TOPIC_PRIOR
+from tidy_lab.strategies.adaptive.constants import FADE, GROUP_FADE, GROUP_PRIOR, MOST_GROUPS, SOURCE_PRIOR, TOPIC_PRIOR
 
 # A record has three columns: the summed misses of raw reports, of corrected ones, and of a typical source.
 MISSES = slice(0, 2)
@@ -11,7 +11,7 @@ EXPOSURE = slice(2, 3)
 
 
 class Spreads:
-    """Ratios of summed misses, each shrunk toward the one above it: all, lookalikes, the source, one of its topics.
+    """Ratios of summed misses, each shrunk toward the one before: all, lookalikes, a source's other topics, this one.
 
     A ratio has no units, so items can share it, and a source is not blamed for being asked on a hard day.
     """
@@ -27,14 +27,13 @@ class Spreads:
 
     def of(self, topic: Floats, sources: Ints, membership: Floats) -> tuple[Floats, Floats]:
         """The relative spreads, in a row for raw reports and one for corrected; and how many reports they rest on."""
-        overall = _shrunk(self._groups.sum(axis=0), 1.0, 1.0)
-        lookalikes = np.exp(membership @ np.log(_shrunk(self._groups, overall, GROUP_PRIOR)))
-        everywhere = self._sources[sources]
         here = topic[sources]
-        if self._n_topics == 1:
-            return _shrunk(here, lookalikes, SOURCE_PRIOR).T, here[:, EXPOSURE].ravel()
-        borrowed = (everywhere - here)[:, EXPOSURE].clip(0, TOPIC_PRIOR - SOURCE_PRIOR)
-        spreads = _shrunk(here, _shrunk(everywhere, lookalikes, SOURCE_PRIOR), SOURCE_PRIOR + borrowed)
+        elsewhere = np.maximum(self._sources[sources] - here, 0)
+        borrowed = np.minimum(elsewhere[:, EXPOSURE], TOPIC_PRIOR)
+        spreads = _shrunk(self._groups.sum(axis=0), 1.0, 1.0)
+        spreads = np.exp(membership @ np.log(_shrunk(self._groups, spreads, GROUP_PRIOR)))
+        spreads = _shrunk(elsewhere, spreads, SOURCE_PRIOR)
+        spreads = _shrunk(here, spreads, SOURCE_PRIOR + borrowed)
         return spreads.T, (here[:, EXPOSURE] + borrowed).ravel()
 
     def learn(self, topic: Floats, sources: Ints, membership: Floats, misses: Floats, difficulty: float) -> None:
@@ -42,7 +41,7 @@ class Spreads:
         records = np.column_stack([*misses, np.full(len(sources), difficulty)])
         # A group's record is for judging strangers, so a favourite that is asked every time must not fill it.
         novelty = 1 / (1 + self._sources[sources, EXPOSURE])
-        self._groups = FADE ** (1 / SOURCE_PRIOR) * self._groups + membership.T @ (novelty * records)
+        self._groups = GROUP_FADE * self._groups + membership.T @ (novelty * records)
         self._sources[sources] = FADE ** (1 / self._n_topics) * self._sources[sources] + records
         topic[sources] = FADE * topic[sources] + records
 
