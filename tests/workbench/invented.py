@@ -97,3 +97,16 @@ def with_items(panels):
         for table in ("reports", "truth")
     )
     return Panel(reports, truth)
+
+
+def nothing_to_gain(seed, memory=0.8):
+    """Six equal sources with no bias, which share most of an error that is far smaller than the truth's swings."""
+    rng = np.random.default_rng(seed)
+    return panel_of(0.1 * (drifting(rng, (180, 1), memory) + 0.3 * drifting(rng, (180, 6), memory)), seed=seed)
+
+
+def a_halved_error(seed, memory=0.8):
+    """The first source errs half as much as the mean of all. The other five share their error, so the median is worse."""
+    rng = np.random.default_rng(seed)
+    best, others = drifting(rng, (180, 1), memory), drifting(rng, (180, 1), memory)
+    return panel_of(0.1 * np.hstack([best, np.sqrt(143) / 5 * others + 0.1 * rng.normal(size=(180, 5))]), seed=seed)

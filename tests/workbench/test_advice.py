@@ -8,9 +8,10 @@ import pytest
 
 import tidy_lab as tl
 from tests.workbench.invented import (
-    drifting,
+    a_halved_error,
     grouped_errors,
     matrix_panel,
+    nothing_to_gain,
     panel_of,
     spreadsheet,
     tables,
@@ -76,22 +77,15 @@ def test_a_slip_is_left_out_of_the_stated_error_but_frequent_spikes_are_not():
     assert study.suspects.empty and 0 not in study.advice.split.formula.sources
 
 
-def shared_and_slow(seed, rounds=180, sources=6):
-    """Equal sources with no bias, which share most of an error that is far smaller than the truth's swings."""
-    rng = np.random.default_rng(seed)
-    return 0.1 * (drifting(rng, (rounds, 1), 0.8) + 0.3 * drifting(rng, (rounds, sources), 0.8))
-
-
 def test_where_only_luck_could_beat_the_mean_a_gain_is_seldom_claimed():
-    """tests/benchmarks/workbench.py does this and the next on 200 panels of each of several kinds."""
-    advice = [studied(panel_of(shared_and_slow(seed), seed=seed)).advice for seed in range(30)]
-    assert sum(each.outcome == "gain" for each in advice) <= 2
+    """tests/benchmarks/workbench.py does this and the next on 200 panels each."""
+    advice = [studied(nothing_to_gain(seed)).advice for seed in range(20)]
+    assert sum(each.outcome == "gain" for each in advice) <= 1
     assert sum(each.comparison.difference < 0 for each in advice) >= 3
 
 
 def test_a_halved_error_is_found():
-    panels = [panel_of(drifting(np.random.default_rng(seed), (180, 4), 0.6) * [0.25, 1, 1, 1.4]) for seed in range(20)]
-    assert sum(studied(panel).advice.outcome == "gain" for panel in panels) >= 17
+    assert sum(studied(a_halved_error(seed)).advice.outcome == "gain" for seed in range(10)) >= 9
 
 
 def test_no_source_is_kept_that_does_not_help():

@@ -1,4 +1,4 @@
-"""The one test that says whether an error is smaller than another, for series in which neighbouring rounds are alike."""
+"""The one test of whether an error is smaller than another. It allows for neighbouring rounds being alike."""
 
 from typing import NamedTuple
 

@@ -100,7 +100,7 @@ class Advice:
 
     @property
     def keep(self) -> Bools:
-        return self.formula.weight.any(axis=0) if self.formula else self.everyone.any(axis=0)
+        return np.asarray((self.formula.weight if self.formula else self.everyone).any(axis=0))
 
     def estimate(self, readings: Readings) -> Floats:
         return self.formula.estimate(readings) if self.formula else readings.median

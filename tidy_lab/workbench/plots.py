@@ -107,7 +107,7 @@ def _draw_source(ax: Any, corner: np.ndarray, study: Study, source: int) -> None
     if len(suspects):
         x = corner[0] + CELL[0] * (panel.rounds.get_indexer(suspects["round"]) + 0.5) / n_rounds
         ax.plot(x, np.full(len(x), corner[1] + 0.9 * CELL[1]), "x", color=OTHER_COLOURS[0])
-    ax.add_artist(Rectangle(corner, *CELL, fill=False, edgecolor="0.85"))
+    ax.add_artist(Rectangle(tuple(corner), *CELL, fill=False, edgecolor="0.85"))
     ax.text(*corner + CELL * [0, 1.05], plot_text(title), fontsize=8)
     ax.text(*corner + CELL * [0.99, 0.97], f"{low:.4g} to {high:.4g}", fontsize=6.5, color="0.3", ha="right", va="top")
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -40,7 +41,7 @@ class Readings:
     def __len__(self) -> int:
         return len(self.questions)
 
-    def __getitem__(self, rows: Bools | Ints | slice) -> "Readings":
+    def __getitem__(self, rows: Any) -> "Readings":
         return replace(self, **{name: getattr(self, name)[rows] for name in ("questions", "values", "truths", "items")})
 
     @property

@@ -20,8 +20,8 @@ def without_suspects(readings: Readings) -> tuple[Readings, pd.DataFrame]:
     cells = np.column_stack([readings.values, readings.truths])
     expected = np.full(cells.shape, np.nan)
     if not readings.yes_or_no:
-        for _, rows in readings.by_item():
-            expected[rows] = _expected_of_suspects(readings[rows])
+        for _, of_item in readings.by_item():
+            expected[of_item] = _expected_of_suspects(readings[of_item])
     rows, columns = np.nonzero(np.isfinite(expected))
     table = readings.panel.questions.iloc[readings.questions[rows]].reset_index(drop=True)
     table["source"] = np.append(readings.panel.ids, REFERENCE)[columns]

@@ -27,9 +27,9 @@ WIDTH = {"width": "17em"}
 
 
 class _Sizes(ui.Label):
-    """The names and sizes of the chosen files. The browser copies them here, so they arrive even if the files do not."""
+    """The browser copies the chosen files' names and sizes here, so they arrive even if the files do not."""
 
-    files = List().tag(sync=True)
+    files: List = List().tag(sync=True)
 
 
 class _Table:
