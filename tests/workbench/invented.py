@@ -106,7 +106,7 @@ def nothing_to_gain(seed, memory=0.8):
 
 
 def a_halved_error(seed, memory=0.8):
-    """The first source errs half as much as the mean of all. The other five share their error, so the median is worse."""
+    """The first source errs half as much as the mean of all. The other five share theirs, so the median is worse."""
     rng = np.random.default_rng(seed)
     best, others = drifting(rng, (180, 1), memory), drifting(rng, (180, 1), memory)
     return panel_of(0.1 * np.hstack([best, np.sqrt(143) / 5 * others + 0.1 * rng.normal(size=(180, 5))]), seed=seed)

@@ -15,8 +15,9 @@ MEAN = "Mean of all"
 MEDIAN = "Median of all"
 SHARES = (2 / 8, 3 / 8, 4 / 8, 5 / 8, 6 / 8)  # of the rounds with a truth, before each split
 MIDDLE = 4 / 8
-NO_WORSE = 1.02
+NO_WORSE = 1.02  # these three are ratios of errors
 MUCH_BETTER = 0.8
+DECISIVE = 0.5
 LATE = 0.1  # a share of the earlier rounds that passed before a source joined
 TOO_LATE = 0.75
 
@@ -116,12 +117,14 @@ class Advice:
     def _outcome(self, lowest_plain_error: float, usable: Bools, budget: float) -> str:
         costs = self.split.later.panel.costs
         cost_of_all = costs[usable.any(axis=0)].sum()
-        verdicts = (self.comparison.verdict, self.over_all_splits.verdict)
+        ahead = self.comparison.verdict == "better"
+        # One stretch of rounds can favour a formula by slow luck, so on its own it must show a large gain.
+        convincing = self.over_all_splits.verdict == "better" or (ahead and self.comparison.ratio < DECISIVE)
         if self.split.coverage < RELIABLE:
             return "gaps"
-        if "better" in verdicts and self.split.error < lowest_plain_error:
+        if convincing and self.split.error < lowest_plain_error:
             return "gain"
-        as_good = self.comparison.ratio <= NO_WORSE and self.over_all_splits.ratio <= NEARLY_AS_GOOD
+        as_good = ahead or (self.comparison.ratio <= NO_WORSE and self.over_all_splits.ratio <= NEARLY_AS_GOOD)
         if as_good and costs[self.split.formula.sources].sum() < cost_of_all:
             return "saving"
         return "within budget" if cost_of_all > budget * BUDGET_SLACK else "plain"
