@@ -21,7 +21,8 @@ WITH_REFERENCE = "Adaptive on the kept"
 LAST_TRUTH = "Last known truth"
 RISK = 0.05
 MOST_REPLAYED = 2_000  # questions
-MOST_WARMUP = 500  # questions
+WARMUP_ROUNDS = 100
+MOST_WARMUP = 1_000  # questions
 MOST_WARMUP_PAIRS = 2_000_000  # of reports, all of which DBS compares
 
 
@@ -39,7 +40,8 @@ class Replays:
     def __init__(self, advice: Advice):
         split = advice.split
         pairs = np.isfinite(split.earlier.values).sum(axis=1).mean() ** 2
-        warmup = split.earlier[-int(min(MOST_WARMUP, MOST_WARMUP_PAIRS / pairs + 1)) :]
+        n_items = max(len(split.earlier.panel.items), 1)
+        warmup = split.earlier[-int(min(WARMUP_ROUNDS * n_items, MOST_WARMUP, MOST_WARMUP_PAIRS / pairs + 1)) :]
         self.judged = split.later.thinned(MOST_REPLAYED)
         known = advice.readings.judged
         in_warmup = (known.rounds >= warmup.rounds[0]) & (known.rounds < self.judged.rounds[0])

@@ -1,19 +1,24 @@
 """The workbench's figures. They stay out of pyplot, so that a widget can draw them too."""
 
+from dataclasses import replace
 from io import BytesIO
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
 
+from tidy_lab.framework.arrays import Floats, Ints
 from tidy_lab.text import plot_text
 from tidy_lab.views.dendrogram import plot_dendrogram
 from tidy_lab.views.theme import OTHER_COLOURS, strategy_colours, use_theme
 from tidy_lab.workbench.advice import MEAN, MEDIAN, Advice
 from tidy_lab.workbench.contest import FORMULA
 from tidy_lab.workbench.formula import RELIABLE
+from tidy_lab.workbench.readings import Readings
 from tidy_lab.workbench.study import Study
 
 WIDTH = 8.5
@@ -68,48 +73,54 @@ def plot_sources(study: Study, sources: list[int]) -> Figure:
     figure.set_layout_engine("none")
     ax = figure.add_axes((0, 0, 1, n_rows / (n_rows + 0.3)), xlim=(0, COLUMNS), ylim=(-n_rows, 0))
     ax.set_axis_off()
+    readings = study.readings if study.has_truth else replace(study.readings, truths=study.readings.median)
+    marks = [list(table.itertuples()) for table in (study.faults, study.suspects)]
     for place, source in enumerate(sources):
         row, column = divmod(place, COLUMNS)
-        _draw_source(ax, np.array([column + 0.02, -row - 0.94]), study, source)
+        faults, suspects = ([mark for mark in kind if mark.source == study.panel.ids[source]] for kind in marks)
+        _draw_source(ax, np.array([column + 0.02, -row - 0.94]), readings, source, faults, suspects)
     colours = {"source": SOURCE_COLOUR, "reference" if study.has_truth else "median": REFERENCE_COLOUR} | FAULT_COLOURS
     figure.legend(handles=[Patch(color=colour, label=name) for name, colour in colours.items()], ncols=5, loc=9)
     return figure
 
 
-def _draw_source(ax: Any, corner: np.ndarray, study: Study, source: int) -> None:
-    panel = study.panel
-    name = panel.ids[source]
-    faults = study.faults[study.faults["source"] == name]
-    suspects = study.suspects[study.suspects["source"] == name]
-    readings = study.readings
-    title = _short(name)
+def _draw_source(ax: Axes, corner: Floats, readings: Readings, source: int, faults: list, suspects: list) -> None:
+    panel = readings.panel
+    title = _short(panel.ids[source])
     if len(panel.items):
         heard = np.bincount(readings.items, np.isfinite(readings.values[:, source]))
-        item = [*faults["item"], *suspects["item"], panel.items[heard.argmax()]][0]
+        item = next((mark.item for mark in [*faults, *suspects]), panel.items[heard.argmax()])
         readings = readings[readings.items == panel.items.get_loc(item)]
-        faults, suspects = (table[table["item"] == item] for table in (faults, suspects))
-        title = f"{_short(name, LONGEST_LABEL // 2)}: {_short(item, LONGEST_LABEL // 2)}"
-    n_rounds = len(panel.rounds)
-    series = {REFERENCE_COLOUR: readings.truths if study.has_truth else readings.median}
-    series[SOURCE_COLOUR] = readings.values[:, source]
-    n_spells = min(n_rounds, MOST_POINTS)
-    means = pd.DataFrame(series).groupby(readings.rounds * n_spells // n_rounds).mean()
-    low, high = np.nanmin(means), np.nanmax(means)
-    x = corner[0] + CELL[0] * (means.index + 0.5) / n_spells
-    for colour, width in {REFERENCE_COLOUR: 1.5, SOURCE_COLOUR: 0.6}.items():
-        y = corner[1] + BELOW_LABEL * CELL[1] * (means[colour] - low) / (high - low or 1)
-        ax.plot(x, y, ".-", color=colour, linewidth=width, markersize=2 * width, markeredgewidth=0)
-    for state, since, until in faults[["state", "since", "until"]].itertuples(index=False):
-        start = panel.rounds.get_loc(since) / n_rounds
-        end = 1 if pd.isna(until) else panel.rounds.get_loc(until) / n_rounds
-        size = CELL * [end - start, 1]
-        ax.add_artist(Rectangle(corner + CELL * [start, 0], *size, color=FAULT_COLOURS[state], zorder=0))
-    if len(suspects):
-        x = corner[0] + CELL[0] * (panel.rounds.get_indexer(suspects["round"]) + 0.5) / n_rounds
-        ax.plot(x, np.full(len(x), corner[1] + 0.9 * CELL[1]), "x", color=OTHER_COLOURS[0])
+        faults, suspects = ([mark for mark in marks if mark.item == item] for marks in (faults, suspects))
+        title = f"{_short(panel.ids[source], LONGEST_LABEL // 2)}: {_short(item, LONGEST_LABEL // 2)}"
+
+    def across(round: Any) -> float:
+        return corner[0] + CELL[0] * (1 if pd.isna(round) else panel.rounds.get_loc(round) / len(panel.rounds))
+
+    n_spells = min(len(panel.rounds), MOST_POINTS)
+    spells, spell_of = np.unique(readings.rounds * n_spells // len(panel.rounds), return_inverse=True)
+    means = np.array([_means(spell_of, series) for series in (readings.truths, readings.values[:, source])])
+    low = np.nanmin(means)
+    high = np.nanmax(means)
+    x = corner[0] + CELL[0] * (spells + 0.5) / n_spells
+    y = corner[1] + BELOW_LABEL * CELL[1] * (means - low) / (high - low or 1)
+    for line, colour, width in zip(y, [REFERENCE_COLOUR, SOURCE_COLOUR], [1.5, 0.6]):
+        beside_a_gap = np.convolve(np.isnan(line), [1, 1, 1])[1:-1] > 0  # a lone value would draw no line
+        ax.add_artist(Line2D(x, line, color=colour, lw=width, marker=".", ms=2.5, markevery=beside_a_gap))
+    for fault in faults:
+        width = across(fault.until) - across(fault.since)
+        shade = Rectangle((across(fault.since), corner[1]), width, CELL[1], color=FAULT_COLOURS[fault.state], zorder=0)
+        ax.add_artist(shade)
+    for suspect in suspects:
+        ax.add_artist(Line2D([across(suspect.round)], [corner[1] + CELL[1] / 2], marker="x", color=OTHER_COLOURS[0]))
     ax.add_artist(Rectangle(tuple(corner), *CELL, fill=False, edgecolor="0.85"))
     ax.text(*corner + CELL * [0, 1.05], plot_text(title), fontsize=8)
     ax.text(*corner + CELL * [0.99, 0.97], f"{low:.4g} to {high:.4g}", fontsize=6.5, color="0.3", ha="right", va="top")
+
+
+def _means(groups: Ints, values: Floats) -> Floats:
+    counts = np.bincount(groups, np.isfinite(values))
+    return np.bincount(groups, np.nan_to_num(values)) / np.where(counts, counts, np.nan)
 
 
 def plot_groups(study: Study) -> Figure:

@@ -3,7 +3,7 @@
 import re
 from base64 import b64encode
 from datetime import date
-from functools import cache
+from functools import cache, cached_property
 from itertools import count
 from pathlib import Path
 from typing import Any
@@ -90,13 +90,17 @@ class Report:
         return [report, *paths]
 
     def _render(self, section: str) -> str:
+        return render(section, **self._values)
+
+    @cached_property
+    def _values(self) -> dict[str, Any]:
         study = self.study
         faulty = study.sources["source"].isin(study.faults["source"])
         drawn = study.sources.assign(faulty=faulty).sort_values(["keep", "faulty"], ascending=False, kind="stable")
         drawn = list(drawn.index[:MOST_DRAWN])
         pages = [drawn[start : start + SOURCES_IN_A_PICTURE] for start in range(0, len(drawn), SOURCES_IN_A_PICTURE)]
         figures = key_figures(study, study.advice) if study.advice else {}
-        return render(section, study=study, panel=study.panel, advice=study.advice, pages=pages, **figures)
+        return {"study": study, "panel": study.panel, "advice": study.advice, "pages": pages} | figures
 
 
 def render(template: str, **values: Any) -> str:

@@ -1,6 +1,7 @@
 """All that the workbench computes for one panel. Each part is computed when it is first needed."""
 
 from functools import cached_property
+from itertools import product
 from typing import Any
 
 import pandas as pd
@@ -14,7 +15,7 @@ from tidy_lab.workbench.clock import find_shift
 from tidy_lab.workbench.contest import Entry, Replays, error_table, fixed_entries
 from tidy_lab.workbench.formula import RELIABLE, Formula
 from tidy_lab.workbench.groups import Grouping, find_groups
-from tidy_lab.workbench.inputs import checked_budgets, checked_strategies
+from tidy_lab.workbench.inputs import as_list, checked_budgets, checked_strategies
 from tidy_lab.workbench.inventory import bias_and_spread, what_was_read
 from tidy_lab.workbench.readings import FEWEST_TRUTHS, Readings, within_limits
 from tidy_lab.workbench.suspects import without_suspects
@@ -63,6 +64,8 @@ class Study:
         self.origin = origin
         self.panel = within_limits(panel)
         self.budgets = checked_budgets(budgets, self.panel)
+        # Replays take most of the time, so of the usual budgets they get every other one, short of asking everyone.
+        self._replayed_budgets = self.budgets if as_list(budgets) else self.budgets[1:-1:2] or self.budgets[:1]
         self.seeds = as_seeds(parse_value(seeds) if isinstance(seeds, str) else seeds)
         self.strategies = checked_strategies(strategies)
         self.as_read = Readings.of(self.panel)
@@ -105,8 +108,7 @@ class Study:
         if self.advice is None:
             return []
         replays = Replays(self.advice)
-        budgets = [budget for budget in self.budgets if budget < self.panel.costs.sum()] or self.budgets
-        live = [replays.of_strategy(name, budget, self.seeds) for name in self.strategies for budget in budgets]
+        live = [replays.of_strategy(*pair, self.seeds) for pair in product(self.strategies, self._replayed_budgets)]
         return [replays.of_the_kept(), *fixed_entries(self.advice.split.later, self.formulas), *live]
 
     @cached_property
