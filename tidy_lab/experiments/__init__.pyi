@@ -1,4 +1,3 @@
-from .benchmark import benchmark_seeds as benchmark_seeds
 from .benchmark import latex_table as latex_table
 from .benchmark import load_strategy as load_strategy
 from .benchmark import matching_budgets as matching_budgets

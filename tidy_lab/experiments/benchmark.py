@@ -7,38 +7,17 @@ from pathlib import Path
 import pandas as pd
 from joblib import Parallel, delayed
 
-from tidy_lab.checks import check_choice
 from tidy_lab.experiments.league import row_labels
 from tidy_lab.panels.datasets import NAMES, load_dataset
 from tidy_lab.panels.panel import Panel
 from tidy_lab.panels.reading import read_panel
 from tidy_lab.strategies.protocol import Strategy
 
-SEEDS = {"tiny": (1, 1), "quick": (2, 1), "full": (10, 10)}  # in a simulated world, and on a real panel
 LATEX_ESCAPES = str.maketrans(
     {symbol: f"\\{symbol}" for symbol in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "\n": " "}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "[": "{[}", "]": "{]}", "*": "{*}"}
 )
-
-
-def benchmark_seeds(size: str, seeds: int | None = None) -> tuple[int, int]:
-    """How many seeds the benchmark plays in a simulated world, and how many on a real panel.
-
-    Parameters
-    ----------
-    size : {"tiny", "quick", "full"}
-        The size of the run.
-    seeds : int, optional
-        A number for both, in place of the size's.
-
-    Examples
-    --------
-    >>> tl.experiments.benchmark_seeds("quick")
-    (2, 1)
-    """
-    check_choice("size", size, SEEDS)
-    return SEEDS[size] if seeds is None else (seeds, seeds)
 
 
 def load_strategy(given: str | type | Strategy) -> Strategy:
