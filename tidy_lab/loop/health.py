@@ -47,6 +47,7 @@ class ItemHealth:
     def __init__(self) -> None:
         self.faults: dict[int, Condition] = {}
         self.faulty = np.zeros(0, dtype=bool)  # stuck or drifting
+        self.suspect = np.zeros(0, dtype=bool)  # not yet faulty, but its last report was wild or a doubtful repeat
         self._peers = Peers()
         self._reference = Repeats(math.nan, math.nan)
         self._answers = np.zeros(0)
@@ -57,6 +58,7 @@ class ItemHealth:
         if n_sources > len(self.faulty):
             self._peers.make_room(n_sources)
             self.faulty = grown(self.faulty, n_sources)
+            self.suspect = grown(self.suspect, n_sources)
             self._answers = grown(self._answers, n_sources)
             self._silences = grown(self._silences, n_sources)
             self._in_a_row = grown(self._in_a_row, n_sources)
@@ -83,6 +85,7 @@ class ItemHealth:
     def _note_faults(self, round: Any, reports: Reports) -> None:
         faulty: Bools = self._peers.stuck[reports.sources] | self._peers.drifting[reports.sources]
         self.faulty[reports.sources] = faulty
+        self.suspect[reports.sources] = self._peers.suspect[reports.sources] & ~faulty
         if not (self.faults or faulty.any()):
             return
         for source, value, is_faulty in zip(reports.sources.tolist(), reports.values.tolist(), faulty.tolist()):

@@ -91,7 +91,7 @@ class Loop:
         context.use_stream(FUSE)
         estimate, basis = self._estimate(context, reports, rehearsed) if len(reports) else (NO_ESTIMATE, None)
         self.strategy.end_round(context, reports)
-        context.faulty = None  # a view of live state, which a waiting question must not hold
+        context.faulty = context.suspect = None  # views of live state, which a waiting question must not hold
         return Told(context, reports, estimate, basis, consensus)
 
     def reveal(self, told: Told, truth: float) -> None:
@@ -106,7 +106,9 @@ class Loop:
 
     def _show_health(self, context: Context) -> None:
         if self.strategy.heeds_health:
-            context.faulty = self.health.of(context.item, context.n_sources).faulty[: context.n_sources]
+            checks = self.health.of(context.item, context.n_sources)
+            context.faulty = checks.faulty[: context.n_sources]
+            context.suspect = checks.suspect[: context.n_sources]
 
     def _estimate(self, context: Context, reports: Reports, rehearsed: Guess | None) -> tuple[Estimate, Guess | None]:
         bounds = self._bounds[context.item]

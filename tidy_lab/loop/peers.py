@@ -28,6 +28,7 @@ class Peers:
         self.lean = np.zeros(0)
         self.drifting = np.zeros(0, dtype=bool)
         self.stuck = np.zeros(0, dtype=bool)
+        self.suspect = np.zeros(0, dtype=bool)
         self._last_value = np.zeros(0)
         self._last_consensus = np.zeros(0)
         self._resolution = math.inf  # the smallest step that most sources have taken together
@@ -43,6 +44,7 @@ class Peers:
             self.lean = grown(self.lean, n_sources)
             self.drifting = grown(self.drifting, n_sources)
             self.stuck = grown(self.stuck, n_sources)
+            self.suspect = grown(self.suspect, n_sources)
             self._last_value = grown(self._last_value, n_sources, np.nan)
             self._last_consensus = grown(self._last_consensus, n_sources, np.nan)
 
@@ -51,6 +53,7 @@ class Peers:
         corrected = self.lines.correct(reports.sources, reports.values)
         steps = abs(reports.values - self._last_value[reports.sources])
         self._note_resolution(steps)
+        self.suspect[reports.sources] = False
         trusted = ~self._check_repeats(reports, corrected, changed=steps != 0) & ~self.drifting[reports.sources]
         consensus = median(corrected[trusted] if trusted.any() else corrected)
         if len(reports) >= FEWEST_REPORTS:
@@ -96,6 +99,7 @@ class Peers:
                 is_right = bool(is_backed or abs(corrected[position] - peers) <= self.tolerance)
                 repeats.see(value, peers, self.tolerance, is_right)
                 self.stuck[source] = repeats.is_stuck
+                self.suspect[source] = repeats.is_suspect and not (changed[position] or is_backed)
                 doubted[position] = repeats.is_stuck or not (changed[position] or is_right)
         return doubted
 
@@ -104,6 +108,7 @@ class Peers:
         # In a round that is hard for everyone, as at a peak, nobody is blamed.
         residuals /= max(median(abs(residuals)), 1)
         residuals[self.lines.count[sources] < FEWEST_COMPARISONS] = 0
+        self.suspect[sources] |= abs(residuals) > LARGEST_RESIDUAL
         residuals = np.minimum(np.maximum(residuals, -LARGEST_RESIDUAL), LARGEST_RESIDUAL)
         self.lean[sources] = lean = self.lean[sources] + LEAN_RATE * (residuals - self.lean[sources])
         self.drifting[sources] = abs(lean) > np.where(self.drifting[sources], CALM, ALARM)

@@ -17,13 +17,20 @@ class Repeats:
     anchor: float
     patience: float = LEAST_PATIENCE
     contradictions: float = 0
+    count: int = 0  # of all its repeats
 
     @property
     def is_stuck(self) -> bool:
         return self.contradictions >= self.patience
 
+    @property
+    def is_suspect(self) -> bool:
+        """Whether the latest repeat calls for another look: it is contradicted, or the series seldom repeats."""
+        return self.contradictions > 0 or self.count <= MOST_PATIENCE
+
     def see(self, value: float, peers: float, tolerance: float, is_right: bool = False) -> None:
         """A repeat is contradicted if the peers have moved by more than the tolerance, and away from it."""
+        self.count += value == self.value
         if value != self.value:
             self.patience = min(max(self.patience, PATIENCE_GROWTH * self.contradictions), MOST_PATIENCE)
             self.value = value

@@ -64,9 +64,9 @@ class Context:
         The run's seed.
     estimate : float
         Set once the reports are fused.
-    faulty : ndarray of bool or None
-        By source number, who is stuck or drifting on this item. A strategy whose `heeds_health` is True has it
-        in every method but `learn`. In `fuse` it already reflects the new reports.
+    faulty, suspect : ndarray of bool or None
+        By source number, who is stuck or drifting on this item, and who must be asked again to settle that. A strategy
+        whose `heeds_health` is True has them in every method but `learn`. In `fuse` they reflect the new reports.
     notes : dict
         The strategy's own, to keep a few numbers about this question until `learn`.
 
@@ -93,6 +93,7 @@ class Context:
     seed: int
     estimate: float = np.nan
     faulty: Bools | None = None
+    suspect: Bools | None = None
     notes: dict[Any, Any] = field(default_factory=dict)
     _stream: int = field(default=0, repr=False)
     _rng: np.random.Generator | None = field(default=None, repr=False)

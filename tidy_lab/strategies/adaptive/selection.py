@@ -20,6 +20,7 @@ class Candidates(NamedTuple):
     hope: Floats
     costs: Floats
     faulty: Bools
+    suspect: Bools
 
     def choose(self, budget: float, correlations_among: Callable[[Ints], Floats]) -> tuple[Ints, Floats]:
         """The positions chosen, in order, and each source's highest correlation with one chosen before it.
@@ -27,6 +28,7 @@ class Candidates(NamedTuple):
         This is maximal marginal relevance (Carbonell and Goldstein, 1998).
         """
         merits = self.precision * self.hope / self.costs * np.where(self.faulty, ROUNDING, 1)
+        merits[self.suspect] = merits.max(initial=0)  # or a broken source would be dropped before it is named
         ranking = (-merits).argsort()
         best = ranking[:MOST_PAIRED]
         correlations = np.minimum(correlations_among(best), SAME)
@@ -57,6 +59,7 @@ class Candidates(NamedTuple):
             "faulty": self.faulty,
             "dearer than the budget": self.costs > budget,
             "budget spent on others": ~asked,
+            "suspect": self.suspect,
             "little known": worth < worth[~asked & ~self.faulty & (self.costs <= budget)].max(initial=0),
         }
         reason = np.select(list(reasons.values()), list(reasons), "informative")

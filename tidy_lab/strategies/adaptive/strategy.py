@@ -177,7 +177,9 @@ class Adaptive(Strategy):
         optimism = 0 if "exploration" in self.without else OPTIMISM * self._items[context.item].prospect
         hope = np.exp(2 * optimism / np.sqrt(judged + 1)) * (1 + _TIE_BREAK * luck)
         faulty = is_blamed & context.faulty[sources]
-        return Candidates(context.ids[sources], 1 / variance, hope, context.costs[sources], faulty)
+        return Candidates(
+            context.ids[sources], 1 / variance, hope, context.costs[sources], faulty, context.suspect[sources]
+        )
 
     def _estimate_all(self, context: Context, topic: Topic, reports: Reports) -> tuple[Floats, Ints, Floats]:
         """Each estimator's estimate, the sources that were heard, and each estimator's weights on them."""
