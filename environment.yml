@@ -32,5 +32,6 @@ dependencies:
   - scipy>=1.13
   - seaborn>=0.13.2
   - tqdm>=4.66
+  - traitlets>=5.14
   - pip:
       - .

@@ -91,6 +91,11 @@ def test_input_is_left_alone_and_a_pickle_predicts_the_same(X):
     X.flags.writeable = y.flags.writeable = False
     tree = fit_tree(X, y)
     assert_array_equal(pickle.loads(pickle.dumps(tree)).predict(X.copy()), tree.predict(X.copy()))
+    expected = tree.predict(X[1:].copy())
+    for array in vars(tree).values():
+        array.flags.writeable = False
+    assert_array_equal(tree.predict(X[1:]), expected)
+    assert_array_equal(tree.predict(np.asfortranarray(X[1:])), expected)
 
 
 @pytest.mark.parametrize(

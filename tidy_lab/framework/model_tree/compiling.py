@@ -23,6 +23,10 @@ PlaceTable = Annotated[Ints, uint32[:, ::1]]
 Vector = Annotated[Floats, float64[::1]]
 Table = Annotated[Floats, float64[:, ::1]]
 Tables = Annotated[Floats, float64[:, :, ::1]]
+# What a loop only reads may be read-only, as the arrays of a DataFrame or of a saved tree can be.
+GivenPlaces = Annotated[Ints, uint32[::1].copy(readonly=True)]
+GivenVector = Annotated[Floats, float64[::1].copy(readonly=True)]
+GivenTable = Annotated[Floats, float64[:, ::1].copy(readonly=True)]
 
 # The loops allocate nothing: their callers pass in the room they need. So numba's reference counting (`_nrt`) can be
 # off, which would otherwise cost more than the arithmetic in small nodes.
@@ -40,4 +44,5 @@ def compiled(loop: Callable[..., Any]) -> Callable[..., Any]:
     except RuntimeError:  # No folder can be written.
         dispatcher = njit(loop, nogil=True, **_OPTIONS)
     dispatcher.compile(types)
+    dispatcher.disable_compile()
     return dispatcher

@@ -1,11 +1,17 @@
 """Rows step down a fitted tree to their leaves, whose linear models predict."""
 
-from tidy_lab.framework.model_tree.compiling import Places, Table, Vector, compiled
+from tidy_lab.framework.model_tree.compiling import GivenPlaces, GivenTable, GivenVector, Places, Vector, compiled
 
 
 @compiled
 def predict(
-    X: Table, feature: Places, threshold: Vector, left: Places, models: Table, nodes: Places, predictions: Vector
+    X: GivenTable,
+    feature: GivenPlaces,
+    threshold: GivenVector,
+    left: GivenPlaces,
+    models: GivenTable,
+    nodes: Places,
+    predictions: Vector,
 ) -> None:
     """A block of rows steps down together, so the processor overlaps their steps and has no branch to guess."""
     d = X.shape[1]

@@ -42,7 +42,7 @@ class ModelTree:
 
     def predict(self, X: ArrayLike) -> Floats:
         """One prediction per row of X, in which NaN is a missing value."""
-        X = np.asarray(X, dtype=float)
+        X = np.ascontiguousarray(X, dtype=float)
         if X.ndim != 2 or X.shape[1] != len(self.means):
             raise ValueError(f"X must be a table with {len(self.means)} columns, but its shape is {X.shape}.")
         if not len(self.means):
@@ -50,12 +50,9 @@ class ModelTree:
         if not np.abs(X).max(initial=0) <= LARGEST:
             _refuse_huge(X)
             X = np.where(np.isnan(X), self.means, X)
-        arrays = [
-            np.require(array, requirements=["C", "W"])
-            for array in (X, self.feature, self.threshold, self.left, self.models)
-        ]
         predictions = np.empty(len(X))
-        _stage("predicting").predict(*arrays, np.empty(BLOCK, np.uint32), predictions)
+        nodes = np.empty(BLOCK, np.uint32)
+        _stage("predicting").predict(X, self.feature, self.threshold, self.left, self.models, nodes, predictions)
         return predictions
 
     @property
