@@ -39,7 +39,16 @@ def test_a_lesson_that_is_run_saved_restarted_and_reopened_shows_pictures(lab, p
     assert notebook.locator("[data-mime-type='application/vnd.jupyter.error']").all_text_contents() == []
     live = notebook.locator("img.widget-image")
     live.first.wait_for(state="attached")
-    n_widgets = live.count()
+    assert_pictures_after_reopening(lab, live.count())
+
+
+def test_the_upload_buttons_are_reopened_as_a_picture(lab):
+    lab.show("import tidy_lab as tl\ntl.workbench.Upload('report')")
+    assert_pictures_after_reopening(lab, 1)
+
+
+def assert_pictures_after_reopening(lab, n_widgets):
+    notebook = lab.page.locator(".jp-Notebook")
     lab.command("docmanager:save")
     lab.page.evaluate("async () => { await jupyterapp.shell.currentWidget.sessionContext.restartKernel() }")
     lab.reload()
