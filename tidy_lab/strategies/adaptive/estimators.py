@@ -44,12 +44,6 @@ def estimate_all(values: Floats, spreads: Floats, scale: float, correlations: Fl
     return np.vecdot(weights, np.array([raw, corrected])[KINDS]), weights
 
 
-def consensus(values: Floats) -> float:
-    """A robust mean that favours no source, to stand in for a truth."""
-    deviations = np.abs(values - median(values))
-    return float(np.average(values, weights=cauchy_weights(deviations, median(deviations) / 2)))
-
-
 def _winsorised(values: Floats, precision: Floats, spreads: Floats) -> tuple[Floats, Floats]:
     """The values with wild ones pulled in, and their precisions, discounted for lying far from the others."""
     has_peers = len(values) >= FEWEST_PEERS

@@ -55,7 +55,7 @@ class Knowledge:
         if key not in self.topics:
             self.topics[key] = Topic()
         self.topics[key].make_room(n_sources)
-        self._spreads.make_room(n_sources, len(self.topics))
+        self._spreads.make_room(n_sources)
         self.votes.make_room(n_sources)
         return self.topics[key]
 

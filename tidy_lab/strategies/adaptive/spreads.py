@@ -18,32 +18,35 @@ class Spreads:
 
     def __init__(self) -> None:
         self._groups = np.zeros((MOST_GROUPS, 3))
-        self._sources = np.zeros((0, 3))
-        self._n_topics = 0
+        self._testimony = np.zeros((0, 3))  # by source, summed over its topics
 
-    def make_room(self, n_sources: int, n_topics: int) -> None:
-        self._sources = grown(self._sources, n_sources)
-        self._n_topics = n_topics
+    def make_room(self, n_sources: int) -> None:
+        self._testimony = grown(self._testimony, n_sources)
 
     def of(self, topic: Floats, sources: Ints, membership: Floats) -> tuple[Floats, Floats]:
         """The relative spreads, in a row for raw reports and one for corrected; and how many reports they rest on."""
         here = topic[sources]
-        elsewhere = np.maximum(self._sources[sources] - here, 0)
-        borrowed = np.minimum(elsewhere[:, EXPOSURE], TOPIC_PRIOR)
-        spreads = _shrunk(self._groups.sum(axis=0), 1.0, 1.0)
-        spreads = np.exp(membership @ np.log(_shrunk(self._groups, spreads, GROUP_PRIOR)))
-        spreads = _shrunk(elsewhere, spreads, SOURCE_PRIOR)
-        spreads = _shrunk(here, spreads, SOURCE_PRIOR + borrowed)
-        return spreads.T, (here[:, EXPOSURE] + borrowed).ravel()
+        elsewhere = self._testimony[sources] - _testimony(here)
+        everyone = _shrunk(self._groups.sum(axis=0), 1.0, 1.0)
+        lookalikes = membership @ np.log(_shrunk(self._groups, everyone, GROUP_PRIOR))
+        expected = np.exp(_shrunk(elsewhere, lookalikes, 1.0))
+        borrowed = TOPIC_PRIOR * elsewhere[:, EXPOSURE] / (elsewhere[:, EXPOSURE] + 1)
+        return _shrunk(here, expected, SOURCE_PRIOR + borrowed).T, (here[:, EXPOSURE] + borrowed).ravel()
 
     def learn(self, topic: Floats, sources: Ints, membership: Floats, misses: Floats, difficulty: float) -> None:
         """`difficulty` is what a typical source would have missed by."""
         records = np.column_stack([*misses, np.full(len(sources), difficulty)])
+        before = topic[sources]
+        topic[sources] = after = FADE * before + records
+        self._testimony[sources] += _testimony(after) - _testimony(before)
         # A group's record is for judging strangers, so a favourite that is asked every time must not fill it.
-        novelty = 1 / (1 + self._sources[sources, EXPOSURE])
-        self._groups = GROUP_FADE * self._groups + membership.T @ (novelty * records)
-        self._sources[sources] = FADE ** (1 / self._n_topics) * self._sources[sources] + records
-        topic[sources] = FADE * topic[sources] + records
+        self._groups = GROUP_FADE * self._groups + membership.T @ (records / (1 + before[:, EXPOSURE]))
+
+
+def _testimony(records: Floats) -> Floats:
+    """What one topic tells the others: its log spreads, with a weight of up to 1, so that no topic rules them."""
+    weight = records[:, EXPOSURE] / (records[:, EXPOSURE] + SOURCE_PRIOR)
+    return np.hstack([np.log(_shrunk(records, 1.0, SOURCE_PRIOR)), weight])
 
 
 def _shrunk(records: Floats, prior: Floats | float, strength: Floats | float) -> Floats:

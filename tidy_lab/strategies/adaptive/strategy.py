@@ -10,7 +10,7 @@ from scipy.special import expit
 from tidy_lab.checks import check_choice
 from tidy_lab.framework.arrays import Floats, Ints
 from tidy_lab.strategies.adaptive.constants import FEWEST_PEERS, MOST_GROUPS, MOST_PAIRED, MOST_QUERIES, OPTIMISM, RETRY
-from tidy_lab.strategies.adaptive.estimators import CORRECTED, ESTIMATORS, FIRST_WEIGHTS, consensus, estimate_all
+from tidy_lab.strategies.adaptive.estimators import CORRECTED, ESTIMATORS, FIRST_WEIGHTS, estimate_all
 from tidy_lab.strategies.adaptive.item import PULLS, Item
 from tidy_lab.strategies.adaptive.knowledge import Knowledge, Topic
 from tidy_lab.strategies.adaptive.lookalikes import Lookalikes
@@ -96,8 +96,7 @@ class Adaptive(Strategy):
     def end_round(self, context: Context, reports: Reports) -> None:
         del context.notes["chosen"]
         if not self._has_truth and len(reports) >= FEWEST_PEERS:
-            is_yes_or_no = self._items[context.item].is_yes_or_no
-            self._judge(context, reports, context.estimate if is_yes_or_no else consensus(reports.values))
+            self._judge(context, reports, context.estimate)  # it stands in for the truth, as in truth discovery
 
     def learn(self, context: Context, reports: Reports, truth: float) -> None:
         if not self._has_truth:
