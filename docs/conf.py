@@ -88,7 +88,7 @@ def setup(app):
     app.srcdir = Path(staging.name, "pages")
     gather(Path(app.srcdir))
     app.connect("builder-inited", keep_figures_in_staging, priority=600)
-    app.connect("autodoc-skip-member", skip_scikit_learns_methods)
+    app.connect("autodoc-skip-member", skip_other_packages_functions)
     app.connect("autodoc-process-signature", show_shift_tabs_signature)
 
 
@@ -103,8 +103,9 @@ def keep_figures_in_staging(app):
     app.env.mystnb_config.output_folder = str(Path(staging.name, "figures"))
 
 
-def skip_scikit_learns_methods(app, what, name, member, skip, options):
-    return skip or str(getattr(member, "__module__", "")).startswith("sklearn")
+def skip_other_packages_functions(app, what, name, member, skip, options):
+    is_function = inspect.isfunction(member) or inspect.isbuiltin(member)
+    return skip or (is_function and not str(member.__module__).startswith("tidy_lab"))
 
 
 def gather(source):
