@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -24,6 +26,17 @@ def widget():
 
 def test_the_strategy_is_told_no_truth_after_hour_60(widget):
     assert list(np.flatnonzero(np.isfinite(widget.run.panel.truths)) + 1) == list(range(1, 61))
+
+
+def test_the_title_gives_the_error_since_the_break_which_heeding_the_alarm_lowers():
+    widget = tl.views.BreakASensor()
+    widget.fault.value = "zero"
+    errors = {}
+    for name in widget.strategy.options:
+        widget.strategy.value = name
+        errors[name] = float(re.search(r"mean error (\S+)", widget.caption.get_text())[1])
+    # The best sensor has about 40% of an inverse-variance mean's weight, and now reads 12 °C too low.
+    assert errors["Adaptive"] < 0.5 and 3 < errors["Calibrated"] < 7
 
 
 @pytest.mark.parametrize(("fault", "state"), [("stuck", "stuck"), ("zero", "stuck"), ("drift", "drifting")])

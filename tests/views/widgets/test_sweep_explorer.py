@@ -131,15 +131,20 @@ def test_a_double_click_gives_one_sweep():
 
 
 def test_runs_without_a_score_are_explained(monkeypatch):
-    widget = explorer("malicious", "missing", strategies=["RBS"])
-    widget.form.high.value = 1
+    widget = explorer("malicious", "truth_until", strategies=["RBS"])  # 10 is before the first scored round
     widget.run()
     assert "Runs with no mae: 1." in widget.takeaway.value
-    widget.form.high.value = 0.5
     monkeypatch.setattr(tl.RBS, "fuse", lambda *_: 1 / 0)
     widget.run()
     assert "Runs that failed: 2. The first: ZeroDivisionError" in widget.takeaway.value
     assert "no mae" not in widget.takeaway.value
+
+
+def test_a_world_that_cannot_be_drawn_gets_a_message_and_the_finished_runs_stay():
+    widget = explorer("malicious", "missing", strategies=["RBS"])
+    widget.form.high.value = 1
+    widget.run()
+    assert "There are no reports" in widget.message.value and len(widget.results) == 1
 
 
 def test_a_bad_range_gets_a_message_and_the_last_results_stay():
