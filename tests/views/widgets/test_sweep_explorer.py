@@ -131,13 +131,14 @@ def test_a_double_click_gives_one_sweep():
 
 
 def test_runs_without_a_score_are_explained(monkeypatch):
-    widget = explorer("malicious", "truth_until", strategies=["RBS"])  # 10 is before the first scored round
+    widget = explorer("no_truth", "budget", strategies=["RBS"])
+    widget.metric.value = "coverage"  # without a truth there is no interval
     widget.run()
-    assert "Runs with no mae: 1." in widget.takeaway.value
+    assert "Runs with no coverage: 2." in widget.takeaway.value
     monkeypatch.setattr(tl.RBS, "fuse", lambda *_: 1 / 0)
     widget.run()
     assert "Runs that failed: 2. The first: ZeroDivisionError" in widget.takeaway.value
-    assert "no mae" not in widget.takeaway.value
+    assert "no coverage" not in widget.takeaway.value
 
 
 def test_a_world_that_cannot_be_drawn_gets_a_message_and_the_finished_runs_stay():
