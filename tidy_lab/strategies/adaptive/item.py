@@ -62,6 +62,6 @@ class Item:
         return pulls.clip(-reach, reach) * relevance(levels, estimate) / max(index - self._index, 1)
 
 
-def relevance(learnt_at: Floats, level: Floats | float) -> Floats:
+def relevance(learnt_at: Floats | float, level: Floats | float) -> Floats:
     """Near 0 for what was learnt at many times the present level, where errors may be as many times larger."""
     return cauchy_weights(np.maximum(np.abs(learnt_at) - np.abs(level), 0), np.abs(level))

@@ -22,6 +22,7 @@ class Topic:
     def __init__(self) -> None:
         self.lines = Calibration()
         self.scale = 0.0  # by how much a typical source has lately missed
+        self.lowest = np.inf  # the smallest size of a question's reports that has met a truth
         self.records = np.zeros((0, 3))  # for `Spreads`
         self.leans = np.zeros(0)  # how far above its peers each source has read since its last truth, in scales
 
@@ -31,9 +32,11 @@ class Topic:
         self.leans = grown(self.leans, n_sources)
 
     def correct(self, sources: Ints, values: Floats) -> Floats:
+        """A line is not followed far below every report that it was learnt from, or far below its usual level."""
         corrected = self.lines.correct(sources, values)
         level = np.maximum(np.abs(values), np.abs(corrected))
-        return values + (corrected - values) * relevance(self.lines.level(sources), level)
+        trust = relevance(self.lines.level(sources), level) * relevance(self.lowest, median(np.abs(values)))
+        return values + trust * (corrected - values)
 
     def compare(self, sources: Ints, corrected: Floats) -> None:
         residuals = corrected - median(corrected)
@@ -70,6 +73,7 @@ class Knowledge:
         errors = np.array([reports.values, topic.lines.correct(sources, reports.values)]) - truth
         topic.lines.learn(sources, reports.values, truth)
         topic.leans[sources] = 0
+        topic.lowest = min(topic.lowest, median(np.abs(reports.values)))
 
         spreads = self.spreads(topic, sources)[0][CORRECTED]
         sizes = np.abs(errors[CORRECTED]) / spreads
