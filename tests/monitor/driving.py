@@ -44,7 +44,7 @@ def drive(session, reports, truth, rounds=None):
         for row in (row for row in questions if row["round"] == round):
             said = values[round, row.get("item")]
             with session() as monitor:
-                asked = monitor.ask(round, item=row.get("item"), available=said, query=row["query"])
+                asked = monitor.ask(round, item=row.get("item"), available=said, query=row.get("query"))
             with session() as monitor:
                 estimates.append(monitor.tell(round, {source: said[source] for source in asked}, item=row.get("item")))
     return np.array(estimates)

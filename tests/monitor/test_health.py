@@ -38,8 +38,8 @@ def watch(world, strategy, seed, last_round):
 @pytest.mark.parametrize("world", ["stuck_sources", "zeroed_sources"])
 def test_broken_sources_that_are_being_asked_are_named_and_sound_ones_are_not(world):
     runs = [watch(tl.Scenario.named(world), tl.Adaptive(), seed, FIRST_FAULT + GRACE) for seed in range(4)]
-    named = [is_named for broken, _ in runs for times_asked, is_named in broken if times_asked >= 3]
-    assert len(named) >= 4 and np.mean(named) >= 0.95
+    named = [is_named for broken, _ in runs for times_asked, is_named in broken if times_asked]
+    assert len(named) >= 6 and np.mean(named) >= 0.95
     assert np.mean([accused for _, accused in runs]) < 0.01
 
 

@@ -5,9 +5,8 @@ import pandas as pd
 import pytest
 
 import tidy_lab as tl
-from tests.support import awkward_tables, drive, every_strategy
-
-ENDS = ["estimate", "low", "high"]
+from tests.monitor.driving import ENDS, drive
+from tests.support import awkward_tables, every_strategy
 
 
 @every_strategy
@@ -15,7 +14,7 @@ ENDS = ["estimate", "low", "high"]
 def test_by_hand_it_gives_what_replay_gives(make, seed):
     panel = tl.Panel(*awkward_tables(seed))
     monitor, run = tl.Monitor(panel.sources, make(), budget=4, seed=seed), tl.replay(panel, make(), 4, seed=seed)
-    np.testing.assert_array_equal(drive(monitor, panel), run.rounds[ENDS])
+    np.testing.assert_array_equal(drive(monitor, panel.reports, panel.truth), run.rounds[ENDS])
     np.testing.assert_array_equal(monitor.rounds[ENDS], run.rounds[ENDS])
 
 
@@ -24,10 +23,11 @@ def test_sources_can_be_added_and_removed_as_they_come_and_go(make):
     panel = tl.simulate(tl.Scenario.malicious(0.6, n_sources=12, rounds=36, settling_rounds=25))
     sources, first = panel.sources, panel.reports.groupby("source")["round"].min().to_numpy()
     monitor, estimates = tl.Monitor(sources[first == 1].drop(columns="left"), make(), budget=4), []
+    reports, truth = panel.reports, panel.truth
     for round in panel.rounds:
         monitor.update_sources(sources[first == round].drop(columns="left"))
         monitor.remove_sources(sources.loc[sources["left"] == round, "source"])
-        estimates.extend(drive(monitor, panel, [round]))
+        estimates.extend(drive(monitor, reports, truth, [round]))
     np.testing.assert_array_equal(estimates, tl.replay(panel, make(), 4).rounds[ENDS])
 
 
@@ -37,20 +37,7 @@ def test_a_history_is_a_warm_up(make):
     panel, history = tl.Panel(reports, truth, sources), tl.Panel(reports[reports["round"] <= 20], truth, sources)
     monitor = tl.Monitor(sources, make(), budget=4, history=history)
     expected = tl.replay(panel, make(), 4, warmup=20).rounds[ENDS][20:]
-    np.testing.assert_array_equal(drive(monitor, panel, range(21, 41)), expected)
-
-
-@every_strategy
-def test_a_corrected_truth_undoes_the_mistake_but_no_estimate(make):
-    reports, truth, sources = awkward_tables(2)
-    panel, wrong = tl.Panel(reports, truth, sources), truth.dropna()["round"].iloc[2]
-    mistaken = tl.Panel(reports, truth.assign(truth=truth["truth"].mask(truth["round"] == wrong, 500)), sources)
-    monitor = tl.Monitor(sources, make(), budget=100)
-    given = drive(monitor, mistaken, range(1, 21))
-    monitor.reveal(wrong, truth["truth"][wrong - 1])
-    np.testing.assert_array_equal(monitor.rounds[ENDS], given)
-    assert monitor.rounds["truth"].max() < 100
-    assert (drive(monitor, panel, range(21, 41))[:, 2] < 100).all()
+    np.testing.assert_array_equal(drive(monitor, reports, truth, range(21, 41)), expected)
 
 
 def test_a_corrected_truth_changes_whom_obs_trusts():

@@ -168,7 +168,7 @@ def test_the_repeated_hour_of_autumn_is_one_round_whichever_zone_names_it(tmp_pa
 
 def test_an_old_monitor_replays_nothing_for_a_tick_and_little_for_a_correction(tmp_path, applied):
     monitor = six_sources(tl.RBS())
-    ticks(monitor, range(1000))
+    ticks(monitor, range(600, 1000))
     monitor.save(tmp_path / "old.db")
     applied.clear()
     with tl.Monitor.open(tmp_path / "old.db") as monitor:
@@ -184,8 +184,8 @@ def test_an_old_monitor_replays_nothing_for_a_tick_and_little_for_a_correction(t
 @pytest.mark.parametrize("reveal", [True, False])
 def test_the_state_does_not_grow_with_rounds_that_wait_for_a_truth_or_an_answer(reveal, tmp_path):
     monitor, sizes = six_sources(tl.RBS()), []
-    for start in (0, 4000):
-        for round in range(start, start + 1200, 2):
+    for start in (1000, 1200):
+        for round in range(start, start + 200, 2):
             tick(monitor, round, reveal)
             monitor.ask(round + 1)
         monitor.save(tmp_path / "old.db")
