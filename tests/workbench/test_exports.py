@@ -8,6 +8,7 @@ import tidy_lab as tl
 from tests.workbench.invented import EXPORTS, drifting, matrix_panel, words
 from tidy_lab.workbench import Study
 
+pytestmark = pytest.mark.filterwarnings("error")
 HOUR_LATE = (EXPORTS / "05_hour_late_reports.csv", EXPORTS / "05_hour_late_reference.csv")
 
 

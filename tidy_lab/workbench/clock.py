@@ -62,4 +62,4 @@ def _as_typed(amount: Any) -> Any:
     if not isinstance(amount, pd.Timedelta):
         return int(amount) if amount == int(amount) else float(amount)
     offset = pd.tseries.frequencies.to_offset(amount)
-    return f"{offset.n}{offset.name}" if amount % DAY else f"{amount.days}D"
+    return f"{offset.n}{offset.rule_code}" if amount % DAY else f"{amount.days}D"
