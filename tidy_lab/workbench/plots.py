@@ -7,16 +7,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.patches import Patch, Rectangle
+from PIL import Image
 
 from tidy_lab.framework.arrays import Floats, Ints
 from tidy_lab.text import plot_text
 from tidy_lab.views.dendrogram import plot_dendrogram
 from tidy_lab.views.theme import OTHER_COLOURS, strategy_colours, use_theme
 from tidy_lab.workbench.advice import MEAN, MEDIAN, Advice
-from tidy_lab.workbench.contest import FORMULA
+from tidy_lab.workbench.contest import FORMULA, LAST_TRUTH
 from tidy_lab.workbench.formula import RELIABLE
 from tidy_lab.workbench.readings import Readings
 from tidy_lab.workbench.study import Study
@@ -36,7 +38,7 @@ def plot_costs(study: Study, advice: Advice) -> Figure:
     """Each method that nearly always answers: its error against what it paid."""
     figure = blank_figure(3.1)
     ax = figure.subplots()
-    errors = study.errors[study.errors["answered"] >= RELIABLE]
+    errors = study.errors[(study.errors["answered"] >= RELIABLE) & (study.errors["strategy"] != LAST_TRUTH)]
     for name, colour in strategy_colours([FORMULA, *study.strategies]).items():
         if len(rows := errors[errors["strategy"] == name]):
             label, style = (
@@ -133,12 +135,16 @@ def plot_groups(study: Study) -> Figure:
 
 def blank_figure(height: float) -> Figure:
     use_theme()
-    return Figure(figsize=(WIDTH, height))
+    return Figure(figsize=(WIDTH, height), dpi=100)
 
 
 def as_png(figure: Figure) -> bytes:
+    """With a palette, which makes the file a third as large."""
+    canvas = FigureCanvasAgg(figure)
+    canvas.draw()
     file = BytesIO()
-    figure.savefig(file, format="png", dpi=100)
+    image = Image.fromarray(np.asarray(canvas.buffer_rgba())).convert("RGB")
+    image.quantize(method=Image.Quantize.MAXCOVERAGE, colors=64, dither=Image.Dither.NONE).save(file, "png")
     return file.getvalue()
 
 
