@@ -26,6 +26,7 @@ RECENT = 8  # errors that give the recent bias
 
 # Selection.
 OPTIMISM = 1.2  # a log spread is taken to be this ÷ √(reports + 1) lower than it seems
+TEAM = 5  # with fewer reports than this, a trial risks more and the scale is less sure, so both go slower
 DIVERSITY = 0.5  # the power of (1 - correlation) that discounts a source; under 1, as correlations are noisy
 SAME = 0.98  # the highest correlation believed, so that copies can still be ranked
 RETRY = 0.05  # the chance of giving a faulty or leaning source another try

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from tidy_lab.framework.arrays import Floats, Ints, grown
-from tidy_lab.strategies.adaptive.constants import LEAN_RATE, MOST_PAIRED, SCALE_RATE
+from tidy_lab.strategies.adaptive.constants import LEAN_RATE, MOST_PAIRED, SCALE_RATE, TEAM
 from tidy_lab.strategies.adaptive.correlations import Correlations
 from tidy_lab.strategies.adaptive.estimators import CORRECTED
 from tidy_lab.strategies.adaptive.item import relevance
@@ -81,10 +81,10 @@ class Knowledge:
         if not scale:
             return
         sizes = np.minimum(sizes, OUTLIER * max(scale, median(sizes)))
-        rate = max(1 / topic.lines.n_truths, SCALE_RATE)
+        rate = max(1 / topic.lines.n_truths, SCALE_RATE * min(len(sizes) / TEAM, 1))
         topic.scale = scale + rate * (min(sizes.mean(), WORST_MISS * scale) - scale)
-        # The old scale counts as one more report, so that a source that is asked alone is still judged.
-        difficulty = (sizes.sum() + scale) / (len(sizes) + 1)
+        # The scale stands in for one report, so that a source that is asked alone is not its own yardstick.
+        difficulty = sizes.mean() + (scale - sizes.mean()) / len(sizes)
         unit = max(scale, difficulty / OUTLIER)  # a hard question counts for more, up to a point
 
         membership = self.lookalikes.membership[sources]

@@ -9,7 +9,7 @@ from scipy.special import expit
 
 from tidy_lab.checks import check_choice
 from tidy_lab.framework.arrays import Floats, Ints
-from tidy_lab.strategies.adaptive.constants import FEWEST_PEERS, MOST_GROUPS, MOST_PAIRED, MOST_QUERIES, OPTIMISM, RETRY
+from tidy_lab.strategies.adaptive import constants
 from tidy_lab.strategies.adaptive.estimators import CORRECTED, ESTIMATORS, FIRST_WEIGHTS, estimate_all
 from tidy_lab.strategies.adaptive.item import PULLS, Item
 from tidy_lab.strategies.adaptive.knowledge import Knowledge, Topic
@@ -50,7 +50,7 @@ class Adaptive(Strategy):
         self.without = (without,) if isinstance(without, str) else tuple(without or ())
         for part in self.without:
             check_choice("without", part, PARTS)
-        self._knowledge = Knowledge(Lookalikes(1 if "features" in self.without else MOST_GROUPS))
+        self._knowledge = Knowledge(Lookalikes(1 if "features" in self.without else constants.MOST_GROUPS))
         self._has_truth = False
         self._items: dict[Any, Item] = {}
         self._estimators = Stack(FIRST_WEIGHTS)
@@ -61,7 +61,7 @@ class Adaptive(Strategy):
             self._items[context.item] = Item()
         item = self._items[context.item]
         item.wait += 1
-        if "query" not in self.without and len(item.queries) < MOST_QUERIES:
+        if "query" not in self.without and len(item.queries) < constants.MOST_QUERIES:
             item.queries.add(context.query)
         self._knowledge.lookalikes.meet(context)
         # The choice is made here, so that it can be explained after a warm-up too, which skips `select`.
@@ -95,7 +95,7 @@ class Adaptive(Strategy):
 
     def end_round(self, context: Context, reports: Reports) -> None:
         del context.notes["chosen"]
-        if not self._has_truth and len(reports) >= FEWEST_PEERS:
+        if not self._has_truth and len(reports) >= constants.FEWEST_PEERS:
             self._judge(context, reports, context.estimate)  # it stands in for the truth, as in truth discovery
 
     def learn(self, context: Context, reports: Reports, truth: float) -> None:
@@ -170,15 +170,20 @@ class Adaptive(Strategy):
         topic = self._topic(context.item, context.query, context.n_sources)
         spreads, judged = self._knowledge.spreads(topic, sources)
         luck = context.rng.random(len(sources))
-        is_blamed = luck > RETRY
+        is_blamed = luck > constants.RETRY
         variance = spreads.min(axis=0) ** 2 + is_blamed * topic.leans[sources] ** 2
-        # Trying a stranger teaches nothing once the truths have stopped.
-        optimism = 0 if "exploration" in self.without else OPTIMISM * self._items[context.item].prospect
-        hope = np.exp(2 * optimism / np.sqrt(judged + 1)) * (1 + _TIE_BREAK * luck)
+        hope = np.exp(2 * self._optimism(context) / np.sqrt(judged + 1)) * (1 + _TIE_BREAK * luck)
         faulty = is_blamed & context.faulty[sources]
         return Candidates(
             context.ids[sources], 1 / variance, hope, context.costs[sources], faulty, context.suspect[sources]
         )
+
+    def _optimism(self, context: Context) -> float:
+        """Lower where few others can cover for a stranger, and once the truths that would judge it have stopped."""
+        if "exploration" in self.without or not len(context.available):
+            return 0
+        team = context.budget / context.costs[context.available].mean()
+        return constants.OPTIMISM * min(team / constants.TEAM, 1) ** 0.5 * self._items[context.item].prospect
 
     def _estimate_all(self, context: Context, topic: Topic, reports: Reports) -> tuple[Floats, Ints, Floats]:
         """Each estimator's estimate, the sources that were heard, and each estimator's weights on them."""
@@ -190,10 +195,12 @@ class Adaptive(Strategy):
         raw = reports.values[heard]
         corrected = topic.correct(sources, raw)
         spreads = np.hypot(spreads[:, heard], topic.leans[sources])
-        if len(sources) >= FEWEST_PEERS:
+        if len(sources) >= constants.FEWEST_PEERS:
             topic.compare(sources, corrected)
         values = np.array([raw, raw if "bias" in self.without else corrected])
-        estimates, weights = estimate_all(values, spreads, topic.scale, self._correlations(sources[:MOST_PAIRED]))
+        estimates, weights = estimate_all(
+            values, spreads, topic.scale, self._correlations(sources[: constants.MOST_PAIRED])
+        )
         return estimates, sources, weights
 
     def _judge(self, context: Context, reports: Reports, truth: float) -> None:
