@@ -59,7 +59,9 @@ def long(wide):
         ("when", "2031-05-06 24:00", "2031-05-07"),
         ("when", "2031-05-06 08:00:00 UTC", "2031-05-06 08:00Z"),
         ("when", "2031/05/06T08:00:00z", "2031-05-06 08:00Z"),
-        ("year,doy,hhmm", "2031,32,2400", "2031-02-02"),
+        ("Date,hhmm", "2031-02-01,2400", "2031-02-02"),
+        ("when", "2031-05-06 08:00 GMT+2", "2031-05-06 06:00Z"),
+        ("when", "Tue May 06 2031 08:00:00 GMT-0500", "2031-05-06 13:00Z"),
         ("when", "2031M02", "2031-02-01"),
         ("when", "2031-Q4", "2031-10-01"),
         ("when", "Q1 2031", "2031-01-01"),
@@ -152,6 +154,8 @@ def test_clocks_that_do_not_line_up(sources, late):
         ["elm", "humidity"],
         ["lat", "reading"],
         ["elm", "pm_ref"],
+        ["temp1", "temp2", "pressure1"],
+        ["pm1", "pm2.5", "pm10"],
     ],
 )
 def test_columns_that_are_not_sources_of_one_quantity(names):
@@ -168,6 +172,8 @@ def test_columns_that_are_not_sources_of_one_quantity(names):
         ["probe (roof)", "probe (cellar)", "Smith (2019)", "Poll (NBC/WSJ)"],
         ["temp_c", "temp_f", "temp_k", "spare"],
         ["city", "Associated Press", "Temple"],
+        [f"PM{number}" for number in range(1, 13)],
+        ["o1", "o2", "o3"],
         ["unit_MA", "unit_PA", "unit_CM"],
     ],
 )
@@ -251,7 +257,7 @@ def test_ids_that_differ_only_in_case_or_width(save, twin):
     assert len(tl.read_panel(save(text + "2,roof,4\n")).ids) == 2
 
 
-@pytest.mark.parametrize("column", ["location", "State Name", "horizon"])
+@pytest.mark.parametrize("column", ["location", "State Name", "horizon", "_field", "channel"])
 def test_a_column_like_location_is_never_ignored_in_silence(save, column):
     path = save(f"round,{column},source,value\n1,CA,a,900\n1,WY,b,9\n")
     with pytest.raises(ValueError, match=f"columns={{'item': \\['{column}'\\]}}"):
@@ -316,7 +322,7 @@ def test_wide_files_that_follow_each_other_keep_their_sources(save, tmp_path):
 
 def test_files_of_different_sources_are_not_averaged_together(save):
     paths = [save(readings(seed=seed).to_csv(), f"{seed}.csv") for seed in range(2)]
-    with pytest.raises(ValueError, match="same columns for the same time.*columns={'value': 'elm'}"):
+    with pytest.raises(ValueError, match="source 'elm' for the same time.*columns={'value': 'elm'}"):
         tl.read_panel(paths, every="1D")
 
 
@@ -383,6 +389,8 @@ def test_yes_and_no(save):
         ({"every": 5}, "every must be"),
         ({"truth_shift": 1}, "truth_shift must be"),
         ({"timezone": "Berlin"}, "timezone must be"),
+        ({"timezone": 1}, "timezone must be"),
+        ({"where": "elm"}, "where must be a dict"),
         ({"timezone": "Europe/Berlin"}, "'2031-03-30 02:00.* is not a time in Europe/Berlin"),
     ],
 )
@@ -393,3 +401,100 @@ def test_an_option_that_does_not_fit(options, message):
 
 def test_columns_are_listed_even_if_the_file_is_no_panel_yet(save):
     assert list_columns(save("Logger 7\n\nWhen; PM 10;Note;\n1;2;x;\n")) == ["When", "PM 10", "Note"]
+
+
+@pytest.mark.parametrize(
+    ("form", "ids"),
+    [
+        ("{source}/2031_05_0{day}.csv", ["elm", "oak"]),
+        ("{source} 05_0{day}_2031.csv", ["elm", "oak"]),
+        ("{source}_2031-05-0{day}T10-15-00.csv", ["elm", "oak"]),
+        ("{source}_203{day}.csv", ["elm", "oak"]),
+        ("2031-05-0{day}/unit_200{number}.csv", ["unit_2001", "unit_2002"]),
+        ("2031-05-0{day}/unit_2091121{number}.csv", ["unit_20911211", "unit_20911212"]),
+    ],
+)
+def test_dates_in_the_names_of_files_make_no_source_and_join_none(save, tmp_path, form, ids):
+    for number, source in enumerate(["elm", "oak"], start=1):
+        for day in (1, 2):
+            save(f"time,pm\n2031-05-0{day} 08:0{number},{number}\n", form.format(source=source, day=day, number=number))
+    assert by_source(tl.read_panel(tmp_path, every="1h")) == {ids[0]: [1, 1], ids[1]: [2, 2]}
+
+
+def test_the_daily_files_of_one_source(save, tmp_path):
+    for day in (1, 2):
+        save(f"time,pm\n2031-05-0{day},{day}\n", f"elm/2031-05-0{day}.csv")
+    assert by_source(tl.read_panel(tmp_path / "elm")) == {"elm": [1, 2]}
+
+
+def test_files_of_one_name_are_not_averaged_together(save, tmp_path):
+    for seed, name in enumerate(["elm/log1.csv", "elm/log2.csv", "oak/log1.csv"]):
+        save(readings(names=["pm"], seed=seed).to_csv(), name)
+    with pytest.raises(ValueError, match="source 'log1' for the same time"):
+        tl.read_panel(tmp_path, every="1D")
+
+
+def test_a_reference_among_the_files_is_no_source(save, tmp_path):
+    for value, name in enumerate(["elm", "reference_2031-05-06"]):
+        save(f"time,pm\n1,{value}\n", f"{name}.csv")
+    with pytest.raises(ValueError, match="reference_2031-05-06.csv.*truth="):
+        tl.read_panel(tmp_path)
+    panel = tl.read_panel(tmp_path, tmp_path / "reference*")
+    assert (by_source(panel), panel.truths.tolist()) == ({"elm": [0]}, [1])
+
+
+@pytest.mark.parametrize(
+    ("name", "hour"), [("Date Time, GMT-08:00", 20), ("UTCDateTime", 12), ("time_utc", 12), ("outcome date", 19)]
+)
+def test_a_zone_in_the_header_comes_before_the_option(name, hour):
+    log = pd.DataFrame({name: ["2031-07-14 12:00"], "elm": [1]})
+    assert tl.read_panel(log, columns={"round": name}, timezone="America/Los_Angeles").rounds[0].hour == hour
+
+
+def test_headers_with_different_zones_are_not_lined_up_as_they_are(save):
+    paths = [save("Time (GMT+1),pm\n2031-05-06 09:00,1\n", "a.csv"), save("Time (UTC),pm\n2031-05-06 08:00,2\n")]
+    with pytest.raises(ValueError, match="GMT\\+1.*Save both alike"):
+        tl.read_panel(paths)
+    with pytest.raises(ValueError, match="another time zone.*timezone="):
+        tl.read_panel(*paths)
+    assert tl.read_panel(*paths, timezone="UTC").truths.tolist() == [2]
+
+
+def test_a_span_of_hours_is_not_taken_for_an_offset(save):
+    text = "time,elm\n" + "".join(f"2031-05-06 {hour:02}:00-{hour + 1:02}:00,1\n" for hour in range(23))
+    with pytest.raises(ValueError, match="span of time"):
+        tl.read_panel(save(text))
+
+
+@pytest.mark.parametrize(
+    ("every", "first", "last"), [("1s", "1970-01-01", "2031-05-06 08:00"), ("3MS", "1970-01-01", "2031-04-01")]
+)
+def test_slots_need_no_room_for_the_years_since_a_clock_was_reset(save, every, first, last):
+    panel = tl.read_panel(save("time,elm\n2031-05-06 08:00:00.5,1\n1970-01-01 00:00:00.0,2\n"), every=every)
+    assert panel.rounds.tolist() == [pd.Timestamp(first), pd.Timestamp(last)]
+
+
+@pytest.mark.parametrize(("fine", "coarse", "end"), [("1D", "MS", pd.offsets.MonthEnd()), ("1h", "1D", "1439min")])
+def test_means_that_are_stamped_at_their_end(fine, coarse, end):
+    wide = readings(400, fine)
+    means = wide[["elm"]].resample(coarse).mean()
+    truth = means.shift(freq=end)
+    with pytest.raises(ValueError, match=f'every="{coarse}"'):
+        tl.read_panel(wide, truth)
+    np.testing.assert_allclose(tl.read_panel(wide, truth, every=coarse).truths, means["elm"])
+
+
+def test_the_references_of_two_sites_are_not_averaged(save):
+    truth = save("time,site,value\n2031-01-01 08:00,mill,1\n2031-01-01 08:30,quay,50\n")
+    with pytest.raises(ValueError, match="where={'site': 'mill'}"):
+        tl.read_panel(readings(), truth, every="1h")
+
+
+def test_advice_keeps_the_options_that_were_given(save):
+    path = save("round,source,location,parameter,kind,value\n1,a,mill,dust,x,1\n1,b,quay,ozone,x,2\n")
+    with pytest.raises(ValueError, match=r"where={'kind': \['x'\], 'parameter'.*ignore=\['location', 'parameter'\]"):
+        tl.read_panel(path, ignore="location", where={"kind": "x"})
+
+
+def test_one_unit_in_two_spellings_below_the_header(save):
+    assert by_source(tl.read_panel(save("time,a,b\nTS,°C,Deg C\n1,2,3\n"))) == {"a": [2], "b": [3]}

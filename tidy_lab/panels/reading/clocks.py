@@ -1,16 +1,18 @@
 """Time zones, slots and shifts, and the refusal of clocks that do not line up."""
 
+import re
 from datetime import timedelta
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from tidy_lab.panels.reading.options import Options
+from tidy_lab.panels.reading.options import Options, stated_zone
 from tidy_lab.panels.reading.table import Table
 
 MEAN_STEPS = ("1min", "5min", "10min", "15min", "30min", "1h", "1D")  # What instruments average over.
 CALENDAR_STEPS = {"YS": (365, 366), "QS": (89, 92), "MS": (28, 31)}  # In days.
+DAY = timedelta(days=1)
 DECIMALS = 9  # In floats, 0.3 / 0.1 is just below 3.
 LEAST_MET = 0.25
 NEARLY_FULL = 2 / 3
@@ -39,7 +41,7 @@ def time_span(name: str, given: Any, rounds: pd.Series, signed: bool = False) ->
     """The option `name` as something that can be added to the rounds."""
     span = _number(given)
     if is_dates(rounds):  # pandas would take a bare number for nanoseconds.
-        given = f"1{given}" if given in ("min", "h", "D") else given
+        given = f"1{given}" if str(given) in ("min", "h", "D") else given
         span = pd.to_timedelta(given if pd.isna(span) else None, errors="coerce")
     if pd.isna(span) or span == np.inf or not (signed or span > 0 * span):
         kind, form = ("dates", "time like '5 days' or '1h'") if is_dates(rounds) else ("numbers", "number")
@@ -55,11 +57,13 @@ def in_zone(table: Table, times: pd.Series, names: list[str]) -> pd.Series:
     if not zone or not is_dates(times):
         return times
     try:
-        zone = pd.Timestamp(0, tz=zone).tz
+        zone = pd.Timestamp(0, tz=str(zone)).tz
     except (KeyError, TypeError, ValueError):
         raise ValueError(f'timezone must be like "Europe/Berlin", "UTC" or "+01:00", not {zone!r}.') from None
-    if times.dt.tz is not None or names[0].lower().strip(")]").endswith(("utc", "gmt")):
-        return pd.to_datetime(times, utc=True).dt.tz_convert(zone)
+    if times.dt.tz is None and (stated := stated_zone(names)):
+        times = times.dt.tz_localize(stated)
+    if times.dt.tz is not None:
+        return times.dt.tz_convert(zone)
     twice = times[times.dt.tz_localize(zone, ambiguous="NaT", nonexistent="shift_forward").isna()].dropna()
     twice = twice[::-1] if times.iloc[0] > times.iloc[-1] else twice
     clocks = [table.labels(*table.roles[role]).codes[twice.index] for role in ("source", "item") if role in table]
@@ -72,16 +76,25 @@ def in_zone(table: Table, times: pd.Series, names: list[str]) -> pd.Series:
     return local
 
 
+def check_zones(truth: Table, reports: Table, rounds: pd.Series) -> None:
+    zones = {stated_zone(table.require("round")) for table in (truth, reports)} - {None}
+    if len(zones) > 1 and is_dates(rounds) and rounds.dt.tz is None:
+        truth.fail('its header states another time zone than that of the reports. Pass timezone="UTC", or your own.')
+
+
 def slot_starts(rounds: pd.Series, every: Any) -> pd.Index:
     """The starts of slots that cover the rounds. Days and months follow the rounds' own time zone."""
     if not is_dates(rounds):
         step = time_span("every", every, rounds)
         slots = rounds // step if rounds.dtype.kind == "i" else (rounds / step).round(DECIMALS) // 1
         return pd.Index((slots * step).round(DECIMALS)).unique().sort_values()
-    step = every if every in CALENDAR_STEPS else time_span("every", every, rounds)
-    if isinstance(step, timedelta) and not step % timedelta(days=1):
-        step = f"{step.days}D"
-    return pd.Series(0, [rounds.min(), rounds.max()]).resample(step).size().index.as_unit("us")
+    if not re.fullmatch(r"\d*[MQY]S", str(every)):
+        step = time_span("every", every, rounds)
+        if step % DAY:  # Resampling would list every empty slot, back to a clock that was reset to 1970.
+            midnight = rounds.min().normalize()
+            return pd.Index(midnight + (rounds - midnight) // step * step).unique().sort_values().as_unit("us")
+        every = f"{step.days}D"
+    return pd.Series(0, [rounds.min(), rounds.max()]).resample(every).size().index.as_unit("us")
 
 
 def check_clocks(table: Table, reports: pd.DataFrame, rounds: pd.Series) -> None:
@@ -118,7 +131,7 @@ def check_steps(table: Table, truths: pd.Series, reports: pd.Series) -> None:
 
 def check_days(table: Table, truths: pd.Series) -> None:
     """Refuse to put a local day's truth, stamped 22:00 in UTC, into the day before."""
-    if _is_utc(truths) and not _on_grid(truths, "1D") and _step(truths) == timedelta(days=1):
+    if _is_utc(truths) and not _on_grid(truths, "1D") and _step(truths) == DAY:
         table.fail('its days do not start at midnight in UTC. Say where they do, as in timezone="Europe/Berlin".')
 
 
@@ -128,9 +141,10 @@ def check_meeting(table: Table, truths: pd.Series, reports: pd.Series) -> None:
         truths.between(reports.min(), reports.max()).sum(), reports.between(truths.min(), truths.max()).sum()
     )
     if not met or (is_dates(truths) and met < LEAST_MET * possible):
+        slot = "1D" if is_dates(truths) and _step(truths) == DAY else "1h"
         table.fail(
             f"{f'only {met}' if met else 'none'} of its rounds ({truths.min()} to {truths.max()}) met a round of the "
-            f'reports ({reports.min()} to {reports.max()}). Average both in slots, as in every="1h", or move the '
+            f'reports ({reports.min()} to {reports.max()}). Average both in slots, as in every="{slot}", or move the '
             'truth, as in truth_shift="-30min".'
         )
 
@@ -141,7 +155,7 @@ def _step_of_means(coarse: pd.Series, fine: pd.Series) -> str | None:
         return None
     if _on_grid(coarse, "1D"):
         for name, (low, high) in CALENDAR_STEPS.items():
-            if low <= step.days <= high and (coarse.dt.day == 1).all():
+            if low <= step.days <= high and (coarse.dt.is_month_start.all() or coarse.dt.is_month_end.all()):
                 return name
         return None if _on_grid(fine, "1D") else "1D"
     steps = MEAN_STEPS if _is_utc(coarse) else MEAN_STEPS[:-1]  # A day of another zone starts at any hour.

@@ -8,13 +8,12 @@ from glob import glob
 from pathlib import Path
 from typing import Any, TypeAlias
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet
 
 from tidy_lab.panels.reading.delimited import from_text
-from tidy_lab.panels.reading.options import Options, listed
+from tidy_lab.panels.reading.options import TRUTH_WORDS, Options, fold, listed
 from tidy_lab.panels.reading.roles import assign_roles, claim
 from tidy_lab.panels.reading.sheet import Sheet, check_size, from_frame
 from tidy_lab.panels.reading.table import FILE, Table
@@ -25,14 +24,18 @@ EXCEL = (".xlsx", ".xlsm")
 PARQUET = (".parquet", ".pq")
 IN_FOLDERS = (".csv", ".tsv", ".txt", ".dat", *EXCEL, *PARQUET)
 UNREADABLE = (".xls", ".xlsb", ".ods", ".numbers", ".json", ".zip", ".gz")
-DATE_IN_NAME = r"[-_ ]?(?<!\d)(19|20)\d\d(-[01]\d(-[0-3]\d)?|[01]\d[0-3]\d)(?!\d)[-_ ]?"
+YEAR = r"(19[7-9]|20[0-4])\d"
+DATE = rf"{YEAR}([-_.][01]\d([-_.][0-3]\d)?|[01]\d[0-3]\d)|[0-3]\d[-_.][0-3]\d[-_.]{YEAR}"
+DATE_IN_NAME = rf"[-_ ]?(?<!\d)({DATE})([T_ ]\d\d[-_.]\d\d[-_.]\d\dZ?)?(?!\d)[-_ ]?"
+YEAR_IN_NAME = rf"[-_ ]{YEAR}$|^{YEAR}[-_ ]"
 
 
 def open_table(given: Input, options: Options, others: Sequence[Any] = ()) -> Table:
     """The `others` are the other tables, whose files may lie in the same folder."""
     if isinstance(given, pd.DataFrame) or _is_file(given):
         return _table_of([open_sheet(given, options)], options)
-    taken = {Path(other).expanduser().resolve() for other in others if _is_file(other)}
+    other_files = [other for other in others if other is not None and not isinstance(other, pd.DataFrame)]
+    taken = {path.resolve() for other in other_files for path in find_files(other, "truth or sources")}
     paths = find_files(given, options.kind)
     paths = [path for path in paths if path.resolve() not in taken] or paths
     table = _table_of([open_sheet(path, options) for path in paths], options)
@@ -99,12 +102,22 @@ def _take_files_as_sources(table: Table, paths: list[Path]) -> None:
     if len(candidates) == 1:
         claim(table, "value", candidates)
     if "value" in table:
-        ids = [re.sub(DATE_IN_NAME, "", path.stem) for path in paths]
-        if len(set(ids)) == 1 and len({path.parent for path in paths}) > 1:
-            ids = [path.parent.name for path in paths]
-        ids = [name or path.stem for name, path in zip(ids, paths)]
-        table.cells[FILE] = pa.chunked_array([ids]).take(table.file_of(np.arange(len(table.rows))))
+        ids = _source_ids(paths)
+        for path in [path for path, name in zip(paths, ids) if fold(name) in TRUTH_WORDS]:
+            raise ValueError(f"{path}: this would be a source. Pass it as truth=..., or rename it if it is one.")
+        table.cells[FILE] = pa.chunked_array([ids]).take(table.file_of)
         table.roles["source"] = [FILE]
+
+
+def _source_ids(paths: list[Path]) -> list[str]:
+    """Each file's name without its date, or its folder's if that leaves nothing to tell the files apart."""
+    names = [re.sub(DATE_IN_NAME, "", path.stem) for path in paths]
+    if all(re.search(YEAR_IN_NAME, name) for name in names):
+        yearless = [re.sub(YEAR_IN_NAME, "", name) for name in names]
+        names = yearless if len(set(yearless)) > 1 else names  # unit_2001 and unit_2002 are two sources.
+    if len(set(names)) == 1 and (not names[0] or len({path.parent for path in paths}) > 1):
+        return [path.absolute().parent.name for path in paths]
+    return [name or path.stem for name, path in zip(names, paths)]
 
 
 def _is_file(given: Any) -> bool:

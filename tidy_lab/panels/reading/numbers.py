@@ -15,7 +15,7 @@ MISSING = ["", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "nat"]
 NUMBER_LIKE = "[-+−]?[.,]?\\d[\\d.,' \xa0\u202f]*(?:[eE][-+]?\\d+)?"
 YES = ["yes", "true", "y"]
 NO = ["no", "false", "n"]
-TRIAL_CELLS = 1000  # Arrow is slow to fail on many cells, so a few are tried first.
+TRIAL_CELLS = 20  # Arrow is slow to fail on many cells, so a few are tried first.
 
 Refuse = Callable[[Any, str], None]
 

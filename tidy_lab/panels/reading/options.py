@@ -19,6 +19,8 @@ ALL_ROLES = list(dict.fromkeys(role for roles in ROLES.values() for role in role
 ROUND_WORDS = {"date", "time", "timestamp", "datetime", "date/time", "period", "quarter"}
 ROUND_WORDS |= {"year", "month", "week", "day", "hour"}
 TRUTH_WORDS = {"truth", "reference", "ref", "groundtruth", "actual", "observed", "observation"}
+DICT_EXAMPLES = {"columns": {"round": "Day", "source": "Sensor", "value": "PM10"}, "where": {"quantity": "dust"}}
+STATED_ZONE = r"(?i)(?:gmt|(?<![a-z])utc|utc(?![a-z]))(?: ?([-+])(\d\d?):?(\d\d)?)?"  # But not "outcome".
 
 
 class Options:
@@ -27,9 +29,12 @@ class Options:
     def __init__(self, kind: str, **given: Any):
         check_choice("kind", kind, ROLES)
         given = {name: _for_table(kind, name, value) for name, value in given.items()}
+        for name, example in DICT_EXAMPLES.items():
+            if not isinstance(given.get(name) or {}, Mapping):
+                raise ValueError(f"{name} must be a dict, as in {name}={example}, not {given[name]!r}.")
         self.kind = kind
         self.columns = _columns_by_role(given.get("columns") or {})
-        self.where = {name: listed(wanted) for name, wanted in dict(given.get("where") or {}).items()}
+        self.where = {name: listed(wanted) for name, wanted in (given.get("where") or {}).items()}
         self.use = listed(given.get("use"))
         self.ignore = set(map(fold, listed(given.get("ignore"))))
         self.categories = set(map(fold, listed(given.get("categories"))))
@@ -55,9 +60,16 @@ def fold(name: Any) -> str:
     return re.sub(r"[\s_#-]", "", unicodedata.normalize("NFKC", str(name)).casefold())
 
 
+@lru_cache(maxsize=1 << 16)
 def bare(name: str) -> str:
     """A folded name without its unit or zone in brackets."""
     return fold(re.sub(r"[(\[].*", "", name))
+
+
+def stated_zone(names: list[str]) -> str | None:
+    """The offset in a header such as "Date Time, GMT-07:00" or "time_utc"."""
+    found = re.search(STATED_ZONE, " ".join(names))
+    return f"{found[1] or '+'}{found[2] or 0:0>2}:{found[3] or '00'}" if found else None
 
 
 def listed(given: Any) -> list[Any]:
@@ -68,7 +80,7 @@ def _for_table(kind: str, name: str, value: Any) -> Any:
     """An option may be a dict with an entry for each kind of table."""
     if not isinstance(value, Mapping):
         return value
-    if name in ("columns", "where") and not any(isinstance(entry, Mapping) for entry in value.values()):
+    if name in DICT_EXAMPLES and not any(isinstance(entry, Mapping) for entry in value.values()):
         return value
     for key in value:
         check_choice(f"A key of {name}", key, ROLES)
@@ -77,14 +89,11 @@ def _for_table(kind: str, name: str, value: Any) -> Any:
 
 def _columns_by_role(columns: Any) -> dict[str, list[Any]]:
     """The user's names for each role, from a mapping written in either direction."""
-    example = "as in columns={'round': 'Day', 'source': 'Sensor', 'value': 'PM10'}"
-    if not isinstance(columns, Mapping):
-        raise ValueError(f"columns must be a dict, {example}, not {columns!r}.")
     pairs = [(key, name) for key, names in columns.items() for name in listed(names)]
     forward = all(key in ALL_ROLES for key, _ in pairs)
     backward = all(name in ALL_ROLES for _, name in pairs)
     if not forward and not backward:
-        raise ValueError(f"In columns, every key must be one of {', '.join(ALL_ROLES)}, {example}.")
+        raise ValueError(f"In columns, every key must be one of {', '.join(ALL_ROLES)}, not {list(columns)}.")
     if forward and backward and set(pairs) != {pair[::-1] for pair in pairs}:
         raise ValueError(f"columns={columns!r} can be read in both directions. Write your own names in capitals.")
     pairs = pairs if forward else [pair[::-1] for pair in pairs]

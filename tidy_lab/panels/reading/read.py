@@ -110,10 +110,9 @@ def read_panel(
     rounds = read_rounds(tables["reports"])
     report_rows = read_reports(tables["reports"], rounds)
     truth_rows = _truth_rows(tables, rounds, truth_shift)
-    if every is None:
-        _check_times(tables, report_rows, truth_rows)
-    else:
+    if every is not None:
         report_rows, truth_rows = _in_slots(tables, report_rows, truth_rows, every)
+    _check_times(tables, report_rows, truth_rows, in_slots=every is not None)
     for role in keys_of(report_rows)[1:]:
         check_spellings(tables["reports"], report_rows, role)
     if delay is not None:
@@ -182,6 +181,7 @@ def _truth_rows(tables: dict[str, Table], rounds: pd.Series, shift: Any) -> pd.D
     if "truth" in reports or "query" in reports:
         truth = read_truth(reports, rounds, reports)
     if "truth" in tables:
+        clocks.check_zones(tables["truth"], reports, rounds)
         separate = read_truth(tables["truth"], read_rounds(tables["truth"], like=rounds), reports)
         truth = combine(tables["truth"], separate, truth) if len(truth) else separate
     if shift is not None:
@@ -189,27 +189,25 @@ def _truth_rows(tables: dict[str, Table], rounds: pd.Series, shift: Any) -> pd.D
     return _averaged(truth) if truth.duplicated(keys_of(truth)).any() else truth
 
 
-def _check_times(tables: dict[str, Table], reports: pd.DataFrame, truth: pd.DataFrame) -> None:
+def _check_times(tables: dict[str, Table], reports: pd.DataFrame, truth: pd.DataFrame, in_slots: bool) -> None:
     rounds = clocks.distinct(reports["round"])
+    truths = truth["round"].drop_duplicates()
+    if "truth" in tables and not in_slots:
+        clocks.check_steps(tables["truth"], truths, rounds)
     if "truth" in tables:
-        clocks.check_steps(tables["truth"], truth["round"].drop_duplicates(), rounds)
-        clocks.check_meeting(tables["truth"], truth["round"].drop_duplicates(), rounds)
-    clocks.check_clocks(tables["reports"], reports, rounds)
+        clocks.check_meeting(tables["truth"], truths, rounds)
+    if not in_slots:
+        clocks.check_clocks(tables["reports"], reports, rounds)
 
 
-def _in_slots(
-    tables: dict[str, Table], reports: pd.DataFrame, truth: pd.DataFrame, every: Any
-) -> tuple[pd.DataFrame, pd.DataFrame]:
+def _in_slots(tables: dict[str, Table], reports: pd.DataFrame, truth: pd.DataFrame, every: Any) -> list[pd.DataFrame]:
     if "truth" in tables and not tables["reports"].options.timezone:
         clocks.check_days(tables["truth"], truth["round"].drop_duplicates())
     starts = clocks.slot_starts(pd.concat([reports["round"], truth["round"]]), every)
-    reports, truth = (
+    return [
         _averaged(rows.assign(round=starts[starts.searchsorted(rows["round"], side="right") - 1]))
         for rows in (reports, truth)
-    )
-    if "truth" in tables:
-        clocks.check_meeting(tables["truth"], truth["round"].drop_duplicates(), clocks.distinct(reports["round"]))
-    return reports, truth
+    ]
 
 
 def _averaged(rows: pd.DataFrame) -> pd.DataFrame:

@@ -24,7 +24,10 @@ def read_reports(table: Table, rounds: pd.Series) -> pd.DataFrame:
         reports["item"] = table.ids("item", needed=np.isin(rounds.index, reports.index))[reports.index]
     suspects.check_codes(table, reports["value"], reports["round"])
     if not is_long and len(table.files) > 1:
-        _check_files_follow(table, reports)
+        as_value = {"value": reports["source"].iloc[0]}
+        _check_files_follow(table, reports, f"To make each file a source, name the column to read: columns={as_value}.")
+    elif FILE in table.cells and len(table.files) > reports["source"].nunique():
+        _check_files_follow(table, reports, "If they are different sources, name each file after its own.")
     if is_long or not rounds.is_unique:
         reports = without_repeats(table, reports, "value", "" if is_long else WIDE_ADVICE)
     return reports
@@ -51,7 +54,7 @@ def without_repeats(table: Table, frame: pd.DataFrame, column: str, advice: str 
     usual = f'Correct one, or average them, as in every="1h". If the clocks went back, give timezone="...".{advice}'
     table.fail(
         f"{pair[column].iloc[1]} differs from {pair[column].iloc[0]} in row {table.rows[pair.index[0]]}, "
-        f"both for {what}. {suspects.remedies(table, telling) if telling else usual}",
+        f"both for {what}. {suspects.remedies(table, telling[0]) if telling else usual}",
         pair.index[1],
     )
 
@@ -62,8 +65,7 @@ def _all_differ(frame: pd.DataFrame, keys: list[str]) -> bool:
     for key in keys[1:]:
         numbers *= len(frame[key].cat.categories)
         numbers += frame[key].array.codes
-    if not (numbers[1:] > numbers[:-1]).all():
-        numbers.sort()
+    numbers.sort(kind="stable")  # This sort is quick where the rows are in order already.
     return bool((numbers[1:] > numbers[:-1]).all())
 
 
@@ -71,13 +73,14 @@ def _telling_columns(table: Table, clashes: pd.DataFrame, keys: list[str]) -> li
     """The unused columns that tell most of the clashing rows apart, those with the fewest values first."""
     used = {name for names in table.roles.values() for name in names}
     used |= set(clashes["source"].cat.categories) if "source" in clashes and "source" not in table else set()
+    most_in_a_clash = clashes.groupby(keys, observed=True).size().max()
     counts = {}
     for name in [name for name in table.cells if name not in used]:
         labels = table.labels(name)
+        if table.options.every is not None and len(labels.categories) > most_in_a_clash and table.has_numbers(name):
+            continue  # Another reading, such as the humidity.
         told = clashes[keys].assign(label=labels[clashes.index]).drop_duplicates()
-        is_reading = table.options.every is not None and table.has_numbers(name)
-        is_reading = is_reading and len(labels.categories) > clashes.groupby(keys, observed=True).size().max()
-        if 2 * told.duplicated(keys).sum() >= clashes.duplicated(keys).sum() and not is_reading:
+        if 2 * told.duplicated(keys).sum() >= clashes.duplicated(keys).sum():
             counts[name] = len(labels.categories)
     return sorted(counts, key=lambda name: counts[name])
 
@@ -105,7 +108,7 @@ def _wide(table: Table, rounds: pd.Series) -> pd.DataFrame:
         table.fail("there are no reports. Add the columns 'source' and 'value', or one column for each source.")
     for name in table.cells:
         if name.endswith(REPEATED) and (first := name.replace(REPEATED, "")) in wanted:
-            table.fail(f"2 columns are called {first!r}. Give each its own name.")
+            table.fail(f"2 columns are called {first!r}. Give each its own name, or choose others with use=[...].")
     surely_sources = wanted if use or rounds.is_unique else set()
     suspects.check_hidden_items(table, [name for name in table.others if name not in surely_sources])
     values = read_numbers(table, names, MISSING_ADVICE + WIDE_ADVICE, measured=True)
@@ -119,13 +122,11 @@ def _wide(table: Table, rounds: pd.Series) -> pd.DataFrame:
     return pd.DataFrame(columns, index=np.arange(len(rounds), dtype=np.int32).repeat(counts), copy=False)
 
 
-def _check_files_follow(table: Table, reports: pd.DataFrame) -> None:
-    """A column that several files share is one source only if they take turns in time."""
+def _check_files_follow(table: Table, reports: pd.DataFrame, remedy: str) -> None:
+    """Several files hold one source only if they take turns in time."""
     keys = keys_of(reports)
-    turns = reports.assign(file=table.file_of(reports.index)).drop_duplicates([*keys, "value"])
-    turns = turns.sort_values(keys[::-1])[[*keys[1:], "file"]]
-    if (turns != turns.shift()).any(axis=1).sum() > len(turns.drop_duplicates()):
-        table.fail(
-            "the files have the same columns for the same time. To make each file a source, name the column "
-            f"to read, as in columns={{'value': {reports['source'].iloc[0]!r}}}."
-        )
+    rows = reports.assign(file=table.file_of[reports.index]).drop_duplicates([*keys, "value"])
+    rows = rows.sort_values(keys[::-1])[[*keys[1:], "file"]]
+    turns = rows[(rows != rows.shift()).any(axis=1)]
+    for position, source in turns["source"][turns.duplicated()].items():
+        table.fail(f"another file has the source {source!r} for the same time. {remedy}", position)

@@ -18,9 +18,9 @@ DOTTED_DATE = r"(\d\d?\.\d\d?\.\d|\d{4}\.\d\d?\.\d|0\d\.\d{4}$)"  # As numbers, 
 MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 HAS_YEAR = rf"(?i)^(?:\d{{4}}(?:[-/.]\d|\d{{4}})|\d\d?-{MONTH}-\d\d\b)|{MONTH}.*\b\d{{4}}\b|\b\d{{4}}\b.*{MONTH}"
 ZONE = r"(?i)[:T]\d\d.*(?:Z|UTC|GMT|[-+]\d\d?(?::?\d\d)?)$"
+SPAN = r":\d\d ?- ?(?:1[3-9]|2\d):\d\d$|:\d\d - \d"  # The end of 12:00-13:00 would pass for an offset.
 WHOLE_DATE = r"\d[-/.]\w+[-/.]\d{4}|\d{4}[-/.]\d"
 PARTS = {  # How the names of a date's columns start.
-    "day of year": "doy|dayofy|jul",
     "year": "y(ea)?r|yy",
     "quarter": "q",
     "month": "mo",
@@ -86,9 +86,6 @@ def _date_of(parts: dict[str, Any]) -> pd.Series:
         return parts["year"] + "Q" + parts["quarter"].str.lstrip("Qq")
     if "week" in parts:
         return parts["year"] + "-W" + parts["week"].str.lstrip("Ww")
-    if "day of year" in parts:
-        days = _to_dates(parts["year"] + " " + parts["day of year"], "%Y %j")
-        return days.dt.strftime("%Y-%m-%d").fillna("?").astype(TEXT)
     return parts["year"] + "-" + parts.get("month", "?") + "-" + parts.get("day", "1")
 
 
@@ -106,9 +103,11 @@ def _parse(cells: pa.Array, table: Table, names: list[str], refuse: Refuse) -> p
     """The distinct cells as rounds, or None if they are numbers that need `read_numbers`."""
     if len(names) == 1 and not wants_dates(table.options) and (whole := try_cast(cells, pa.int64())):
         return whole.to_pandas()
-    for zone in (None, "UTC"):
-        if (dates := try_cast(cells, pa.timestamp("us", zone))) is not None:
-            return dates.to_pandas()
+    if dates := try_cast(cells, pa.timestamp("us")):
+        return dates.to_pandas()
+    refuse(matches(cells, SPAN), "is a span of time. Keep only its start.")
+    if dates := try_cast(cells, pa.timestamp("us", "UTC")):
+        return dates.to_pandas()
     texts = pd.Series(cells, dtype=TEXT)
     texts = texts.mask(texts.str.lower().isin(MISSING), "")
     numeric = texts.str.fullmatch(NUMBER_LIKE)
@@ -134,6 +133,7 @@ def _numbers(table: Table, name: str) -> pd.Series:
 
 def _dates(texts: pd.Series, table: Table, refuse: Refuse) -> pd.Series:
     given = texts != ""
+    texts = texts.str.replace(r" ?(?:UTC|GMT)([-+]\d)", r"\1", regex=True)  # pandas would put GMT+2 west of Greenwich.
     texts = _year_first(texts, table, refuse)
     texts = texts.str.replace(r"(?i)^Q(\d)[-/ ]?(\d{4})$", r"\2Q\1", regex=True)
     texts = texts.str.replace(r"^(\d{4})-?M(\d\d)$", r"\1-\2", regex=True)

@@ -13,18 +13,19 @@ from tidy_lab.panels.reading.table import FILE, Table
 
 ITEM_NAME = (
     "(item|location|place|city|town|county|state|province|region|country|area|zone|geo|fips|horizon|lead(time)?|target"
-    "|variable|quantity|parameter|pollutant|species|metric|measure|indicator|question|task|units?|quantile|outputtype)"
-    "(name|code|id|type|value|ofmeasure)?"
+    "|variable|quantity|param(eter)?|pollutant|species|metric|measure(ment)?|indicator|question|task|units?|quantile"
+    "|outputtype|valuetype|channel|field)(name|code|id|type|value|ofmeasure)?"
 )
 UNIT = (
     r"%\w*|[cfk°]|deg|[hk]?pa|m?bar|psi|(mm|in)hg|pp[mbt]v?|[um]gm-?3|m?v|ma|k?wh?|hz|[mck]?m|ft|in|kg|dbm?|lu?x|ntu"
     r"|mph|knots|counts|\w{0,2}/\w{1,3}"
 )
 QUANTITY = re.compile(
-    "(?P<temperature>(air)?temp(erature)?)|(?P<humidity>rh|hum(idity)?)|(?P<pressure>pressure|baro)|(?P<dew>dewpoint)"
-    "|(?P<wind>wind(speed|dir))|(?P<supply>batt?(ery|v)?|volt(age)?|rssi|uptime)|(?P<flag>flags?|status|qc)"
-    "|(?P<pm1>pm1)|(?P<pm25>pm25)|(?P<pm10>pm10)|(?P<co2>co2)|(?P<no2>no2)|(?P<so2>so2)|(?P<o3>o3)"
+    "(?:(?P<temperature>(air)?temp(erature)?)|(?P<humidity>rh|hum(idity)?)|(?P<pressure>pressure|baro)"
+    r"|(?P<wind>wind(speed|dir))|(?P<supply>batt?(ery|v)?|volt(age)?|rssi|uptime)|(?P<flag>flags?|status|qc))\d*"
+    "|(?P<dew>dewpoint)|(?P<pm1>pm1)|(?P<pm25>pm25)|(?P<pm10>pm10)|(?P<co2>co2)|(?P<no2>no2)|(?P<so2>so2)|(?P<o3>o3)"
 )
+FORMULA_STEMS = ("pm", "co", "no", "so", "o")  # In pm1, pm2, pm3 the numbers only count sensors.
 SOURCE_NAME = "(sensor|device|node|station|site|serial|forecaster|worker)(id|no|number|index|name)?|id"
 BOOKKEEPING = "round|truth|record|index|(row|entry)(id|no)|lat(itude)?|lon(gitude)?|wind"
 CODE = r"-?9{2,}(\.9+)?|-9|-1|-\d+00|-?[67]999|-?8{3,}|-12[78]|255|-?3276\.?[78]|-?327\.6[78]|655\.?3\.?5|4294967295"
@@ -40,31 +41,37 @@ LEAST_DISTINCT = 5
 def check_hidden_items(table: Table, names: list[str]) -> None:
     """Refuse to ignore a column such as `location`, unless the item settles it."""
     items = table.labels(*table.roles["item"]).codes if "item" in table else np.zeros(len(table.rows), dtype=np.int8)
-    telling = ITEM_NAME if "source" in table or table.options.kind == "truth" else f"{ITEM_NAME}|{SOURCE_NAME}"
-    hidden = [name for name in names if re.fullmatch(telling, bare(name))]
-    hidden = [name for name in hidden if pd.Series(table.labels(name)).groupby(items).nunique().max() > 1]
-    if hidden:
-        table.fail(f"its rows seem to be about different things. {remedies(table, hidden)} Or pass ignore={hidden}.")
+    may_mix_sources = "source" not in table and (table.options.kind == "reports" or table.options.every is not None)
+    telling = f"{ITEM_NAME}|{SOURCE_NAME}" if may_mix_sources else ITEM_NAME
+    for name in [name for name in names if re.fullmatch(telling, bare(name))]:
+        if pd.Series(table.labels(name)).groupby(items).nunique().max() > 1:
+            ignored = [*table.named(table.options.ignore, table.header), name]
+            table.fail(
+                f"its rows seem to be about different things. {remedies(table, name)} "
+                f"If all rows measure the same thing, pass ignore={ignored}."
+            )
 
 
-def remedies(table: Table, names: list[str]) -> str:
-    """What to do with columns that tell rows apart."""
-    name = names[0]
-    where = {name: table.labels(name).categories[0]}
+def remedies(table: Table, name: str) -> str:
+    """What to do with a column that tells rows apart."""
+    where = table.options.where | {name: table.labels(name).categories[0]}
     as_item = {"item": [*table.roles.get("item", []), name]}
     as_source = {"source": [own for own in [*table.roles.get("source", []), name] if own != FILE]}
-    advice = f"Keep one kind with where={where}, or ask about each with columns={as_item}."
-    if table.options.kind == "reports":
-        advice += f" If it tells sources apart, pass columns={as_source}."
-    return f"They differ in {' and '.join(map(repr, names))}. {advice}"
+    advice = f"They differ in {name!r}. Keep one kind with where={where}, or ask about each with columns={as_item}."
+    return (
+        f"{advice} If it tells sources apart, pass columns={as_source}." if table.options.kind == "reports" else advice
+    )
 
 
 def check_source_columns(table: Table, names: list[str], values: Floats) -> None:
     """Refuse the columns of a wide table unless they can all be sources of one quantity."""
-    choose = "List the sources in use=[...], or leave columns out with ignore=[...]."
+    choose = "List the columns that are sources in use=[...]."
     words = {name: re.split(r"[\W_]+", re.sub(r"(?i)pm ?2[._]5", "pm25", name).lower()) for name in names}
-    units = {table.units.get(name) or _unit(name): name for name in names}
+    below = {name: _unit(f"({unit})") or unit for name, unit in table.units.items()}
+    units = {below.get(name) or _unit(name): name for name in names}
     quantities = {name: _quantity(words[name]) for name in names}
+    for stem in [stem for stem in FORMULA_STEMS if {f"{stem}1", f"{stem}2"} <= set(map(fold, names))]:
+        quantities |= {name: None for name in names if re.fullmatch(rf"{stem}\d+", fold(name))}
     for kinds in (units, {kind: name for name, kind in quantities.items()}):
         found = [f"{name!r} ({kind})" for kind, name in kinds.items() if kind]
         if len(found) > 1:

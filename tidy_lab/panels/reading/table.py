@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from tidy_lab.panels.reading.options import ROLES, Options, fold
+from tidy_lab.panels.reading.options import ROLES, Options, fold, stated_zone
 from tidy_lab.panels.reading.sheet import Sheet, as_typed
 
 MOST_UNIT_ROWS = 3
@@ -26,8 +26,8 @@ class Table:
     def __init__(self, sheet: Sheet, options: Options):
         self.options = options
         self.files = [sheet.name]
-        self.starts = [0]
         self.rows = sheet.rows
+        self.file_of = np.zeros(len(self.rows), dtype=np.int32)
         self.expects_decimal_comma = sheet.expects_decimal_comma
         self.units: dict[str, str] = {}
         self.roles: dict[str, list[str]] = {}
@@ -48,7 +48,7 @@ class Table:
         return self.roles[role]
 
     def fail(self, cause: str, position: int | None = None, name: str | None = None) -> NoReturn:
-        file = self.files[self.file_of(position or 0)]
+        file = self.files[0 if position is None else self.file_of[position]]
         row = "" if position is None else f", row {self.rows[position]}"
         column = "" if name is None else f", column {name!r}"
         raise ValueError(f"{file}{row}{column}: {cause}")
@@ -60,9 +60,6 @@ class Table:
             names = [names] if isinstance(names, str) else names
             text = _clean(" ".join(as_typed(self.cells[name][position].as_py()) for name in names))
             self.fail(f"{repr(text[:60]) if text else 'the empty cell'} {cause}", position, names[0])
-
-    def file_of(self, positions: Any) -> Any:
-        return np.searchsorted(self.starts, positions, side="right") - 1
 
     def labels(self, *names: str) -> pd.Categorical:
         """Columns as text, as typed but for the spaces around it, joined by slashes. An empty cell is missing."""
@@ -97,9 +94,11 @@ class Table:
             renamed: dict[str, str] = {}
             for role in self.roles.keys() | table.roles.keys():
                 if role in ("round", "item", "source", "value") or (role in self and role in table):
-                    if len(self.require(role)) != len(table.require(role)):
-                        table.fail(f"its {role} is in other columns than that of {self.files[0]}. Save both alike.")
-                    renamed |= dict(zip(table.roles[role], self.roles[role]))
+                    ours = self.require(role)
+                    theirs = table.require(role)
+                    if len(ours) != len(theirs) or stated_zone(ours) != stated_zone(theirs):
+                        table.fail(f"its {role} is in {theirs}, but in {ours} in {self.files[0]}. Save both alike.")
+                    renamed |= dict(zip(theirs, ours))
             self.roles = table.roles | self.roles
             self.header = list(dict.fromkeys(self.header + table.header))
             self.others = list(dict.fromkeys(self.others + table.others))
@@ -107,7 +106,7 @@ class Table:
             parts.append(pa.table({renamed.get(name, name): as_text(cells) for name, cells in table.cells.items()}))
         whole = pa.concat_tables(parts, promote_options="default")
         self.cells = dict(zip(whole.column_names, whole.columns))
-        self.starts = np.cumsum([0, *map(len, parts[:-1])]).tolist()
+        self.file_of = np.arange(len(parts), dtype=np.int32).repeat(list(map(len, parts)))
         self.files += [table.files[0] for table in tables]
         self.rows = np.concatenate([table.rows for table in [self, *tables]])
 
@@ -160,7 +159,7 @@ class Table:
     def _keep(self, kept: Any) -> None:
         mask = pa.array(kept)
         self.cells = {name: cells.filter(mask) for name, cells in self.cells.items()}
-        self.starts = np.searchsorted(np.flatnonzero(kept), self.starts).tolist()
+        self.file_of = self.file_of[kept]
         self.rows = self.rows[kept]
 
 
