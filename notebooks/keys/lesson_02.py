@@ -18,7 +18,6 @@ EXERCISES = {
         mistakes=[
             (0.8, "That is the plain share. Add the imaginary good report and the imaginary bad one."),
             (0.625, "The missing report is no evidence, so it must not count as a bad one."),
-            (0.71, "Nearly: give a third decimal."),
             (0.833, "Two imaginary reports go into the denominator, not one."),
         ],
         why="Four good and one bad give 5/7.",
@@ -30,7 +29,7 @@ EXERCISES = {
             (([1.0, 2.0], [3.0, 2.5], 0.5), 0.5),
             (([nan], [1.0], 0.25), 0.5),
         ],
-        hint="Turn the lists into arrays and count r and s, as `evidence` does above. Then use Equation 3.",
+        hint="Count r and s, as `evidence` does above. Then use Equation 3.",
         mistakes=[
             (
                 lambda x, y, threshold: (sum(gap <= threshold for gap in _gaps(x, y)) + 1) / (len(x) + 2),

@@ -51,6 +51,14 @@ def test_a_typical_mistake_gets_its_own_hint_and_any_other_the_general_one():
     assert objection(exercise, 7) == "Not yet. Hint: Add the prior."
 
 
+@pytest.mark.parametrize(
+    ("given", "expected", "close"),
+    [(0.71, 5 / 7, True), (0.23, 0.225, True), ([0.19, 0.16], [0.189, 0.16], True), (0.7, 5 / 7, False)],
+)
+def test_an_answer_with_a_decimal_too_few_is_told_so(given, expected, close):
+    assert ("keep more decimals" in objection(Value(expected, hint="Think.", tolerance=0.0009), given)) is close
+
+
 def test_a_choice_names_its_options_when_the_answer_is_none_of_them():
     exercise = Choice("b", options=["a", "b"], hint="Think.", mistakes=[("a", "No.")])
     assert objection(exercise, "B") is None

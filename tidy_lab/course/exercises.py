@@ -13,6 +13,7 @@ from tidy_lab.course.answers import agree, form
 
 UNANSWERED = "Not answered yet."
 WRONG = "Not yet."
+CLOSE = 6  # tolerances, which is as far as rounding to one decimal too few can move an answer
 
 
 @dataclass(kw_only=True)
@@ -112,6 +113,8 @@ def objection(exercise: Exercise, answer: Any) -> str | None:
     for mistake, hint in exercise.mistakes:
         if agree(answer, mistake, exercise.tolerance):
             return f"{WRONG} Hint: {hint}"
+    if agree(answer, exercise.expected, CLOSE * exercise.tolerance):
+        return f"{WRONG} You are close. If you rounded, keep more decimals. Hint: {exercise.hint}"
     return _wrong_form(exercise, answer) or f"{WRONG} Hint: {exercise.hint}"
 
 
