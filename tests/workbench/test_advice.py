@@ -96,7 +96,8 @@ def test_if_nothing_beats_the_plain_mean_the_headline_says_so_and_the_formula_is
     errors = noise(120, 12)
     study = studied(panel_of(errors))
     assert "Nothing beats the plain mean of all sources" in words(study)
-    assert f"was off by {np.abs(errors[60:].mean(axis=1)).mean():.3g} on average" in words(study)
+    later = errors[study.advice.split.later.rounds]
+    assert f"was off by {np.abs(later.mean(axis=1)).mean():.3g} on average, over the last {len(later)}" in words(study)
     assert study.tables()["formula"][["offset", "slope", "weight"]].to_numpy().tolist() == [[0, 1, 1 / 12]] * 12
     assert "No list within your budget beats the plain mean" in words(studied(panel_of(errors), budgets=2))
 
