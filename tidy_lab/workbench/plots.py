@@ -108,7 +108,7 @@ def _draw_source(ax: Axes, corner: Floats, readings: Readings, source: int, faul
     y = corner[1] + BELOW_LABEL * CELL[1] * (means - low) / (high - low or 1)
     for line, colour, width in zip(y, [REFERENCE_COLOUR, SOURCE_COLOUR], [1.5, 0.6]):
         beside_a_gap = np.convolve(np.isnan(line), [1, 1, 1])[1:-1] > 0  # a lone value would draw no line
-        ax.add_artist(Line2D(x, line, color=colour, lw=width, marker=".", ms=2.5, markevery=beside_a_gap))
+        ax.add_artist(Line2D(x, line, color=colour, lw=width, marker=".", ms=2.5, markevery=beside_a_gap.tolist()))
     for fault in faults:
         width = across(fault.until) - across(fault.since)
         shade = Rectangle((across(fault.since), corner[1]), width, CELL[1], color=FAULT_COLOURS[fault.state], zorder=0)
@@ -116,8 +116,9 @@ def _draw_source(ax: Axes, corner: Floats, readings: Readings, source: int, faul
     for suspect in suspects:
         ax.add_artist(Line2D([across(suspect.round)], [corner[1] + CELL[1] / 2], marker="x", color=OTHER_COLOURS[0]))
     ax.add_artist(Rectangle(tuple(corner), *CELL, fill=False, edgecolor="0.85"))
-    ax.text(*corner + CELL * [0, 1.05], plot_text(title), fontsize=8)
-    ax.text(*corner + CELL * [0.99, 0.97], f"{low:.4g} to {high:.4g}", fontsize=6.5, color="0.3", ha="right", va="top")
+    right, top = corner + CELL
+    ax.text(corner[0], top + 0.04, plot_text(title), fontsize=8)
+    ax.text(right - 0.01, top - 0.02, f"{low:.4g} to {high:.4g}", fontsize=6.5, color="0.3", ha="right", va="top")
 
 
 def _means(groups: Ints, values: Floats) -> Floats:
