@@ -58,6 +58,7 @@ nb_code_prompt_show = "Show the answer"
 nb_code_prompt_hide = "Hide the answer"
 myst_enable_extensions = ["dollarmath"]
 myst_heading_anchors = 4
+smartquotes = False  # The quotes around a parameter's choices are code.
 
 default_role = "py:obj"
 autodoc_typehints = "none"
