@@ -66,11 +66,21 @@ EXERCISES = {
     "11.5": Choice(
         "b",
         options=["a", "b", "c"],
-        hint="Look at the list of estimators, and at where their weights come from.",
+        hint="Where do the weights come from? What would you stack beside the minimum?",
         mistakes=[
             ("a", "Nobody told Adaptive to like the minimum. What would the minimum's past errors be here?"),
             ("c", "The lies still all point one way. Is there a report that is nearly always safe?"),
         ],
-        why="The maximum takes the minimum's place, and the vote learns either sign. Any one direction will do.",
+        why="The maximum is among the seven estimates too, and takes the minimum's place. Any one direction will do.",
+    ),
+    "11.6": Value(
+        0.091,
+        hint="Work out both weights, 1 / (spread² + lean²), and divide the second by their sum.",
+        mistakes=[
+            (0.1, "That is its weight. Divide it by the sum of both weights."),
+            (0.2, "Square the lean."),
+            (0.909, "That is the first source's share."),
+        ],
+        why="The weights are 1 and 1/10. The lean is squared, so reading low costs as much as reading high.",
     ),
 }

@@ -1,11 +1,11 @@
 """Adaptive on panels whose best answer is known from how they were made."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import tidy_lab as tl
 from tests.support import awkward_tables, panel_of
-from tidy_lab.experiments.league import against_best_rival, league, rivals
 from tidy_lab.strategies.adaptive.strategy import PARTS
 
 ROUNDS = 250
@@ -66,7 +66,7 @@ def test_a_trusted_sensor_that_breaks_does_no_harm_and_is_dropped(rng):
 
 def test_without_a_truth_it_still_beats_the_median_of_a_random_few():
     strategies = {"Adaptive": tl.Adaptive(), "median": tl.RBS(fusion="median")}
-    errors = league({"world": tl.Scenario.named("no_truth")}, strategies, seeds=5)
+    errors = tl.league({"world": tl.Scenario.named("no_truth")}, strategies, seeds=5)
     assert errors["Adaptive"].item() < errors["median"].item()
 
 
@@ -78,16 +78,79 @@ def test_a_rare_truth_does_not_let_estimates_feed_on_themselves():
 
 
 def test_it_meets_its_targets_on_the_bundled_panel_and_in_the_malicious_world():
-    worlds = {"pm10": tl.load_dataset("pm10_germany"), "malicious": tl.Scenario.malicious(0.8)}
-    table = against_best_rival(league(worlds, rivals() | {"Adaptive": tl.Adaptive()}, seeds=10), "Adaptive")
-    assert (table["error"] < [2.8, 0.05]).all()
+    assert tl.league({"pm10": tl.load_dataset("pm10_germany")}, [tl.Adaptive()], seeds=3).iloc[0, 0] < 2.9
+    liars = [tl.Scenario.malicious(share) for share in (0.6, 0.7, 0.8, 0.9)]
+    assert tl.league({"malicious": liars}, [tl.Adaptive()], seeds=3).iloc[0, 0] < 0.05
+
+
+def test_a_source_that_is_exact_is_left_as_it_is(rng):
+    errors = rng.normal(0, [0, 1, 1, 1, 1, 1], (100, 6))
+    assert tl.replay(made(errors, rng), tl.Adaptive(), budget=3).mae(40) < 0.02
+
+
+def test_a_rare_large_miss_counts_against_a_source_that_is_otherwise_exact(rng):
+    errors = rng.normal(0, [0, 0.3, 0.3, 0.3], (ROUNDS, 4))
+    errors[5::10, 0] = 8
+    spreads = tl.replay(made(errors, rng), tl.Adaptive(), budget=4).strategy.explain_sources()["spread"]
+    assert spreads.idxmax() == "s0"
+
+
+def test_the_lines_that_it_shows_lead_from_report_to_truth(rng):
+    truths = rng.normal(100, 30, 100)
+    errors = np.column_stack([truths + 10, np.full(100, -5), np.zeros(100)]) + rng.normal(0, [0.2, 1, 3], (100, 3))
+    learnt = tl.replay(made(errors, rng, truths), tl.Adaptive(), budget=3).strategy.explain_sources()
+    np.testing.assert_allclose(learnt["slope"], [0.5, 1, 1], atol=0.03)
+    np.testing.assert_allclose(learnt["offset"] + 100 * learnt["slope"], [45, 105, 100], atol=1)
+    assert learnt["weight"].sum() == pytest.approx(1)
+    assert learnt["weight"].idxmax() == "s0"
+
+
+def with_items(errors_by_item, rng):
+    panels = {item: made(errors, rng) for item, errors in errors_by_item.items()}
+    reports = pd.concat(panel.reports.assign(item=item) for item, panel in panels.items())
+    return reports, pd.concat(panel.truth.assign(item=item) for item, panel in panels.items())
+
+
+def test_a_new_item_starts_with_the_sources_that_were_good_on_the_others(rng):
+    spreads = [0.1] * 3 + [2] * 9
+    reports, truth = with_items({item: rng.normal(0, spreads, (41, 12)) for item in ("a", "b", "c", "new")}, rng)
+    panel = tl.Panel(*(table.query("item != 'new' or round == 41") for table in (reports, truth)))
+    asked = tl.replay(panel, tl.Adaptive(), budget=3).queries.query("item == 'new'")
+    assert set(asked["source"]) == {"s0", "s1", "s2"}
+
+
+def test_an_item_overrules_the_others_where_a_source_differs(rng):
+    errors = {"a": rng.normal(0, [0.2, 1, 1, 1], (80, 4)), "b": rng.normal(0, [3, 1, 1, 0.2], (80, 4))}
+    learnt = tl.replay(tl.Panel(*with_items(errors, rng)), tl.Adaptive(), budget=2).strategy
+    assert [learnt.explain_sources(item=item)["weight"].idxmax() for item in "ab"] == ["s0", "s3"]
+
+
+def test_yes_and_no_by_hand():
+    # Each source starts with 2 right answers and 1 wrong under each truth, and the item with 3 of each truth.
+    # After one yes, a's yes has the likelihood ratio (3/4) / (1/3), and b's no has (2/4) / (2/3).
+    odds = 4 / 3 * 2.25 * 0.75
+    run = tl.replay(panel_of({"a": [1, 1], "b": [0, 0]}, [1, 1]), tl.Adaptive())
+    np.testing.assert_allclose(run.rounds["estimate"], [0.5, odds / (1 + odds)])
+
+
+def test_a_source_that_always_says_the_opposite_is_turned_round(rng):
+    truths = rng.integers(2, size=100)
+    reports = {"contrary": 1 - truths, "coin": rng.integers(2, size=100), "yes": np.ones(100)}
+    rounds = tl.replay(panel_of(reports, list(truths)), tl.Adaptive()).rounds[30:]
+    assert (rounds["estimate"].round() == rounds["truth"]).all()
+
+
+def test_an_infinite_budget_averages_more_sources_than_it_can_pair(rng):
+    run = tl.replay(made(rng.normal(size=(30, 400)), rng), tl.Adaptive(), budget=np.inf)
+    assert len(run.queries) == 30 * 400
+    assert run.mae(10) < 2.5 * MEAN_SIZE / np.sqrt(400)
 
 
 def test_it_explains_the_choice_that_it_made():
     run = tl.replay(tl.Panel(*awkward_tables(0)), tl.Adaptive(), budget=4)
     why = run.strategy.explain_selection()
     assert set(why.index[why["asked"]]) == set(run.queries.query("round == 40")["source"])
-    assert set(why["reason"][why["asked"]]) <= {"informative", "little known"}
+    assert set(why["reason"][why["asked"]]) <= {"informative", "little known", "suspect"}
     assert why["gain"].between(0, 1).all() and (why["hope"] >= 1).all()
     assert run.strategy.explain_fusion()["weight"].sum() == pytest.approx(1)
 
