@@ -129,6 +129,21 @@ def test_after_the_block_a_monitor_can_be_read_but_not_changed(path):
     assert len(tl.Monitor.load(path.with_name("backup.db")).rounds) == 4
 
 
+def test_a_block_does_not_wait_for_itself(path):
+    loaded = tl.Monitor.load(path)
+    with tl.Monitor.open(path):
+        with pytest.raises(ValueError, match="open already"), tl.Monitor.open(path):
+            pass
+        with pytest.raises(ValueError, match="open already"):
+            loaded.save(path)
+
+
+def test_an_offset_keeps_its_minutes():
+    monitor = tl.Monitor(["a"], tl.RBS(), budget=1)
+    monitor.tell("2024-01-02 00:00-03:30", dict.fromkeys(monitor.ask("2024-01-02 00:00-03:30"), 1.0))
+    assert str(monitor.rounds["round"][0]) == "2024-01-02 00:00:00-03:30"
+
+
 def test_a_missing_file_or_folder_is_named(tmp_path):
     with pytest.raises(FileNotFoundError, match=r"no monitor at.*\.save"), tl.Monitor.open(tmp_path / "none.db"):
         pass

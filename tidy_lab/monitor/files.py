@@ -18,7 +18,10 @@ def locked(path: Path) -> Iterator[None]:
     """Keep other writers out, and clear up after one that was killed. The system frees a dead process's lock."""
     if not path.parent.is_dir():
         raise FileNotFoundError(f"Cannot keep a monitor in {path}: create the folder {path.parent} first.")
-    with FileLock(path.with_name(f".{path.name}.lock")).acquire(PATIENCE, poll_interval=0.01):
+    lock = FileLock(path.with_name(f".{path.name}.lock"), is_singleton=True)
+    if lock.is_locked:  # by this very thread, which would wait for itself
+        raise ValueError(f"{path} is open already. Use the monitor of that `with` block, or leave the block first.")
+    with lock.acquire(PATIENCE, poll_interval=0.01):
         for draft in path.parent.glob(f".{glob.escape(path.name)}.{'[0-9a-f]' * 32}.tmp"):
             draft.unlink()
         yield

@@ -48,7 +48,7 @@ def zone_of(round: Any) -> str | None:
     """The name of a round's time zone or, where that has none, its offset."""
     if isinstance(round, Real) or not (time := pd.Timestamp(round)).tz:
         return None
-    return getattr(time.tz, "key", None) or getattr(time.tz, "zone", None) or f"{time:%z}"
+    return getattr(time.tz, "key", None) or getattr(time.tz, "zone", None) or time.isoformat()[-len("+00:00") :]
 
 
 def round_of(label: Label, zone: str | None = None) -> Any:
