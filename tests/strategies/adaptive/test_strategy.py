@@ -102,7 +102,7 @@ def test_the_lines_that_it_shows_lead_from_report_to_truth(rng):
     np.testing.assert_allclose(learnt["slope"], [0.5, 1, 1], atol=0.03)
     np.testing.assert_allclose(learnt["offset"] + 100 * learnt["slope"], [45, 105, 100], atol=1)
     assert learnt["weight"].sum() == pytest.approx(1)
-    assert learnt["weight"].idxmax() == "s0"
+    assert learnt["weight"]["s1"] > learnt["weight"]["s2"]
 
 
 def with_items(errors_by_item, rng):

@@ -33,7 +33,7 @@ RETRY = 0.05  # the chance of giving a faulty or leaning source another try
 
 # Fusion.
 FEWEST_PEERS = 3  # of two reports that differ, neither can be blamed
-WINSOR = 30.0  # spreads from the median, at which a report is clipped
+WILD = 30.0  # typical errors from the median: beyond this no record, however good, gets a report heard
 RIDGE = 0.3  # added to the correlations' eigenvalues, which keeps least squares from extreme weights
 LONGEST_PULL = 6.0  # mean errors, that history may move an estimate
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from tidy_lab.framework.arrays import Floats
-from tidy_lab.strategies.adaptive.constants import FEWEST_PEERS, RIDGE, WINSOR
+from tidy_lab.strategies.adaptive.constants import FEWEST_PEERS, RIDGE, WILD
 from tidy_lab.strategies.calibration import ROUNDING, cauchy_weights, median
 
 RAW = 0
@@ -26,16 +26,15 @@ def estimate_all(values: Floats, spreads: Floats, scale: float, correlations: Fl
 
     `values` and their relative `spreads` have a raw row and a corrected one. A spread of 1 means errors of `scale`.
     """
-    precision = spreads**-2.0
-    raw, raw_weights = _winsorised(values[RAW], precision[RAW], scale * spreads[RAW])
-    corrected, corrected_weights = _winsorised(values[CORRECTED], precision[CORRECTED], scale * spreads[CORRECTED])
+    raw, precision, robust_precision = _screened(values[RAW], spreads[RAW], scale)
+    corrected, _, corrected_precision = _screened(values[CORRECTED], spreads[CORRECTED], scale)
     weights = np.array(
         [
-            corrected_weights,
-            _least_squares_weights(corrected_weights, correlations),
-            raw_weights,
-            _median_weights(raw, precision[RAW]),
-            _median_weights(raw, np.ones(len(raw))),
+            corrected_precision,
+            _least_squares_weights(corrected_precision, correlations),
+            robust_precision,
+            _median_weights(raw, precision),
+            _median_weights(raw, np.sign(precision)),
             raw == raw.min(),
             raw == raw.max(),
         ]
@@ -44,14 +43,16 @@ def estimate_all(values: Floats, spreads: Floats, scale: float, correlations: Fl
     return np.vecdot(weights, np.array([raw, corrected])[KINDS]), weights
 
 
-def _winsorised(values: Floats, precision: Floats, spreads: Floats) -> tuple[Floats, Floats]:
-    """The values with wild ones pulled in, and their precisions, discounted for lying far from the others."""
+def _screened(values: Floats, spreads: Floats, scale: float) -> tuple[Floats, Floats, Floats]:
+    """The values, a wild one replaced; their precisions, 0 if wild; and those, discounted for lying far out."""
     has_peers = len(values) >= FEWEST_PEERS
-    centre = median(values) if has_peers else values[precision.argmax()]
+    centre = median(values) if has_peers else values[spreads.argmin()]
     deviations = np.abs(values - centre)
-    spreads = np.maximum(spreads, median(deviations)) if has_peers or not spreads.any() else spreads
-    clipped = np.minimum(np.maximum(values, centre - WINSOR * spreads), centre + WINSOR * spreads)
-    return clipped, precision * cauchy_weights(deviations, spreads)
+    scatter = median(deviations) if has_peers or not scale else 0
+    is_sane = deviations <= WILD * max(scale, scatter)
+    precision = is_sane / spreads**2
+    discount = cauchy_weights(deviations, np.maximum(scale * spreads, scatter))
+    return np.where(is_sane, values, centre), precision, precision * discount
 
 
 def _median_weights(values: Floats, weights: Floats) -> Floats:

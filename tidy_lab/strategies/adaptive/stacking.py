@@ -53,7 +53,11 @@ class Stack:
             misses = np.abs(errors @ weights)
             misses = np.maximum(misses, HUBER * misses.mean() + np.sqrt(ROUNDING))
             weights = least_on_simplex((errors.T * (importance / misses)) @ errors + self._penalty)
-        loss = importance @ np.abs(errors @ weights)
+        # Reweighting only creeps toward a corner, which is the answer where one estimator is exact.
+        fits = np.vstack([weights, np.eye(len(weights))])
+        losses = importance @ np.abs(errors @ fits.T)
+        weights = fits[losses.argmin()]
+        loss = losses.min()
         saving = max(importance @ np.abs(errors @ self._prior) - loss, 0)
         chance = CHANCE * loss / importance.sum()
         return self._prior + (weights - self._prior) * saving**2 / (saving**2 + chance**2 + TINY)
