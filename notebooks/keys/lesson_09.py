@@ -10,7 +10,7 @@ EXERCISES = {
             (28, "The paper reports a significant loss too. Look for a negative gain."),
             (14, "The fan does not toss a coin. How many of the published gains are positive?"),
         ],
-        why="The fan scores about as well as our thousands of runs, so a count of signs is a weak test.",
+        why="The fan scores about as well as all our runs, so a count of signs is a weak test.",
     ),
     "9.2": Choice(
         "a",
