@@ -88,6 +88,18 @@ def test_a_misspelt_data_set_is_refused_and_none_is_allowed():
     assert panels_at_hand([]) == ({}, {})
 
 
+def test_a_folder_that_needs_options_is_given_a_remedy_that_works(tmp_path):
+    files = [tmp_path / "reports.csv", tmp_path / "truth.csv"]
+    files[0].write_text("round,location,source,value\n1,CA,a,900\n1,WY,a,9\n")
+    files[1].write_text("round,location,truth\n1,CA,901\n1,WY,8\n")
+    with pytest.raises(ValueError, match="location.*without options.*to_csv"):
+        panels_at_hand(str(tmp_path))
+    panel = tl.read_panel(*files, columns={"item": "location"})
+    panel.reports.to_csv(files[0], index=False)
+    panel.truth.to_csv(files[1], index=False)
+    assert panels_at_hand(str(tmp_path))[0][tmp_path.name].items.tolist() == ["CA", "WY"]
+
+
 def test_the_matching_budget_is_the_smallest_that_is_good_enough():
     index = pd.MultiIndex.from_product([["y", "x"], [10, 1, 5]], names=["world", "budget"])
     table = pd.DataFrame({"A": [1, 9, 2, 10, 10, 10], "B": [3, 3, np.nan, 5, 50, 30]}, index)
@@ -96,7 +108,7 @@ def test_the_matching_budget_is_the_smallest_that_is_good_enough():
 
 
 def test_the_latex_rows():
-    table = pd.DataFrame({"A": [0.012345, 123.4, np.nan], "B": [2, 123.4, 45678]}, ["x_1", "y", "z"])
+    table = pd.DataFrame({"A": [0.012345, 123.4, np.nan], "B": [2, 123.1, 45678]}, ["x_1", "y", "z"])
     rows = latex_table(table, footer=pd.DataFrame({"B": [1], "A": [2]}, ["Rank"])).splitlines()
     assert rows[8:13] == [
         r"x\_1 & \textbf{0.0123} & 2.00 \\",

@@ -75,6 +75,11 @@ def test_what_cannot_be_scored_is_refused(options, message):
         league({"long": world(1, 1), "short": world(1)}, [Constant()], **options)
 
 
+def test_a_world_whose_truths_are_all_skipped_is_refused():
+    with pytest.raises(ValueError, match="'early'.*No truth comes after the first 30 rounds"):
+        league({"early": world(None, None)}, [Constant()])
+
+
 class Shy(Total):
     """Answers until the round with this index."""
 
@@ -89,9 +94,10 @@ def test_silence_is_charged_the_worst_report(until, score, silences):
 
 
 @pytest.mark.filterwarnings("ignore:Shy left")
-@pytest.mark.parametrize(("metric", "score"), [("rmse", 9), ("error_rate", 1), ("coverage", 0)])
-def test_silence_is_charged_in_every_metric(metric, score):
-    assert league({"w": world(10)}, [Shy()], seeds=1, metric=metric).squeeze() == score
+@pytest.mark.parametrize(("metric", "score"), [("rmse", 9), ("error_rate", 1), ("coverage", 0), ("width", 18)])
+@pytest.mark.parametrize("truth", [10, -7])
+def test_silence_is_charged_in_every_metric(metric, score, truth):
+    assert league({"w": world(truth)}, [Shy()], seeds=1, metric=metric).squeeze() == pytest.approx(score)
 
 
 @pytest.mark.filterwarnings("error")

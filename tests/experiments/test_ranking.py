@@ -75,3 +75,18 @@ def test_a_failure_ranks_last_and_a_world_without_scores_is_left_out():
 def test_an_unfit_table_is_refused(table, message):
     with pytest.raises(ValueError, match=message):
         tl.rank(pd.DataFrame(table))
+
+
+def test_scores_that_differ_by_rounding_alone_tie():
+    scores = worked_table()["A"]
+    ranking = tl.rank(pd.DataFrame({"A": scores, "B": np.nextafter(scores, np.inf)}))
+    assert ranking.mean_ranks.tolist() == [1.5, 1.5]
+    assert ranking.friedman == 1
+
+
+@pytest.mark.parametrize("index_col", [None, 0, [0, 1]])
+def test_a_league_read_from_its_file_does_not_rank_the_budget(index_col, tmp_path):
+    (tmp_path / "league.csv").write_text("world,budget,A,B\nx,1,1,2\nx,5,1,2\ny,1,7,9\ny,5,6,8\n")
+    ranking = tl.rank(pd.read_csv(tmp_path / "league.csv", index_col=index_col))
+    assert ranking.mean_ranks.to_dict() == {"A": 1, "B": 2}
+    assert ranking.n_worlds == 2

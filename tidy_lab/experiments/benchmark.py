@@ -13,6 +13,10 @@ from tidy_lab.panels.panel import Panel
 from tidy_lab.panels.reading import read_panel
 from tidy_lab.strategies.protocol import Strategy
 
+NO_OPTIONS = (
+    "The benchmark reads a folder without options. Give them to tl.read_panel, and save that panel's tables there, "
+    'as in panel.reports.to_csv("reports.csv", index=False).'
+)
 LATEX_ESCAPES = str.maketrans(
     {symbol: f"\\{symbol}" for symbol in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "\n": " "}
@@ -123,16 +127,20 @@ def latex_table(table: pd.DataFrame, caption: str = "", footer: pd.DataFrame | N
     for part in [table] if footer is None else [table, footer[table.columns]]:
         lines.append(r"\midrule")
         for label, (_, scores) in zip(row_labels(part.index), part.iterrows()):
-            cells = [_latex_cell(score, bold=score == scores.min()) for score in scores]
+            cells = [_latex_cell(score, lowest=scores.min()) for score in scores]
             lines.append(" & ".join([label.translate(LATEX_ESCAPES), *cells]) + r" \\")
     return "\n".join([*lines, r"\bottomrule", r"\end{tabular}}", r"\end{table}", ""])
 
 
-def _latex_cell(score: float, bold: bool) -> str:
+def _latex_cell(score: float, lowest: float) -> str:
     if pd.isna(score):
         return "--"
-    text = f"{score:#.3g}".rstrip(".")
-    return rf"\textbf{{{text}}}" if bold else text
+    text = _three_digits(score)
+    return rf"\textbf{{{text}}}" if text == _three_digits(lowest) else text
+
+
+def _three_digits(score: float) -> str:
+    return f"{score:#.3g}".rstrip(".")
 
 
 def _load(name: str) -> Panel | str:
@@ -144,4 +152,7 @@ def _load(name: str) -> Panel | str:
     if not Path(name).is_dir():
         raise ValueError(f"{name!r} is neither a data set ({', '.join(NAMES)}) nor a folder.")
     sources = Path(name, "sources.csv")
-    return read_panel(Path(name, "reports.csv"), Path(name, "truth.csv"), sources if sources.exists() else None)
+    try:
+        return read_panel(Path(name, "reports.csv"), Path(name, "truth.csv"), sources if sources.exists() else None)
+    except ValueError as error:
+        raise ValueError(f"{error} {NO_OPTIONS}") from None

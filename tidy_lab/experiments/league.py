@@ -77,6 +77,7 @@ def league(
         raise TypeError(f'A league has one metric, a name such as "rmse" or a function, not {metric!r}.')
     check_count("skip", skip, low=0)
     check_count("warmup", warmup, low=0)
+    skip = max(skip, warmup)
     (function,) = named_metrics(metric).values()
     plan = partial(
         Sweep,
@@ -85,16 +86,18 @@ def league(
         budgets=listed("budgets", budgets),
         seeds=as_seeds(seeds),
         warmup=warmup,
-        skip=max(skip, warmup),
+        skip=skip,
         metrics=metric,
         score=partial(_score, metric=function),
     )
     plans = []
     for name, family in worlds.items():
-        try:
-            plans += [(name, plan(member)) for member in (family if isinstance(family, Sequence) else [family])]
-        except ValueError as error:
-            raise ValueError(f"In the world {name!r}: {error}") from None
+        for world in listed(f"The world {name!r}", family):
+            try:
+                plans.append((name, plan(world)))
+                _check_truths(world, skip)
+            except ValueError as error:
+                raise ValueError(f"In the world {name!r}: {error}") from None
     runs = _played(plans, n_jobs)
     _tell_of_trouble(runs)
     scores = runs.groupby(["world", "budget", "strategy"], sort=False)["score"].agg(lambda s: s.mean(skipna=False))
@@ -152,6 +155,11 @@ def row_labels(index: pd.Index) -> list[str]:
     return [", ".join(map(str, row)) for row in rows.itertuples(index=False)]
 
 
+def _check_truths(world: World, skip: int) -> None:
+    if isinstance(world, Panel) and np.isnan(world.truths[world.round_of >= skip]).all():
+        raise ValueError(f"No truth comes after the first {skip} rounds, which skip leaves out, so nothing is scored.")
+
+
 def _played(plans: list[tuple[str, Sweep]], n_jobs: int | None) -> pd.DataFrame:
     with tqdm(total=sum(len(plan) for _, plan in plans), unit="run", delay=1, leave=False, file=sys.stderr) as bar:
         for _, plan in plans:
@@ -181,9 +189,7 @@ def _score(run: Run, skip: int, metric: Metric) -> dict[str, float]:
     if not (by_item or silent.any()):
         return {"score": metric(rounds), "charged": 0}
     offer = _on_offer(run.panel).reindex(rounds.index)
-    low_is_worst = rounds["truth"] - offer["low"] > offer["high"] - rounds["truth"]
-    worst = offer["low"].where(low_is_worst, offer["high"])
-    by_worst = _answered(rounds, estimate=worst, low=worst, high=worst)
+    by_worst = _answered_worst(rounds, offer)
     charged = silent & (offer["cheapest"] <= run.budget * BUDGET_SLACK)
     rounds = pd.concat([rounds[~charged], by_worst[charged]]).sort_index()
     if not by_item:
@@ -206,6 +212,16 @@ def _on_offer(panel: Panel) -> pd.DataFrame:
 
 def _answered(rounds: pd.DataFrame, estimate: pd.Series, low: pd.Series, high: pd.Series) -> pd.DataFrame:
     return rounds.assign(estimate=estimate, low=low, high=high, error=(estimate - rounds["truth"]).abs())
+
+
+def _answered_worst(rounds: pd.DataFrame, offer: pd.DataFrame) -> pd.DataFrame:
+    """The worst report, with the widest interval around it that misses the truth: bad in width and in coverage."""
+    truth = rounds["truth"]
+    low_is_worst = truth - offer["low"] > offer["high"] - truth
+    worst = offer["low"].where(low_is_worst, offer["high"])
+    near_end = np.nextafter(truth, worst)
+    far_end = worst + (worst - truth)
+    return _answered(rounds, worst, low=np.minimum(near_end, far_end), high=np.maximum(near_end, far_end))
 
 
 def _by_item(rounds: pd.DataFrame, metric: Metric) -> pd.Series:

@@ -11,6 +11,7 @@ from tidy_lab.checks import check_number
 from tidy_lab.framework.arrays import Floats
 
 FAILED = 1e300  # the score of a failed run: behind any other, yet finite in a sum
+DIGITS = 9  # scores that differ only beyond these tie: one mean, summed in two orders, is no difference
 MOST_EXACT = 50  # worlds; SciPy's own limit for the exact distribution
 
 
@@ -91,14 +92,17 @@ def rank(table: pd.DataFrame, alpha: float = 0.05) -> Ranking:
 
 
 def _by_world(table: pd.DataFrame) -> pd.DataFrame:
-    if not isinstance(table, pd.DataFrame) or not table.dtypes.map(pd.api.types.is_numeric_dtype).all():
+    table = pd.DataFrame(table)
+    for label in table.columns.intersection(["world", "budget"]):  # as in a league that was read from its CSV file
+        table = table.set_index(label, append=True)
+    if not table.dtypes.map(pd.api.types.is_numeric_dtype).all():
         raise ValueError("rank needs a table of scores, as from tl.league. Put the worlds' names in its index.")
     scores = table.astype(float).dropna(how="all").fillna(FAILED).clip(upper=FAILED)
     if "world" in scores.index.names:
         scores = scores.groupby("world", sort=False).mean()
     if scores.empty or len(scores.columns) < 2 or scores.columns.has_duplicates:
         raise ValueError(f"rank needs the scores of two or more distinct strategies, not of {list(scores.columns)}.")
-    return scores
+    return scores.map(lambda score: float(f"{score:.{DIGITS}g}"))
 
 
 def _friedman(ranks: Floats) -> float:
