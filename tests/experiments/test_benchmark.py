@@ -51,7 +51,9 @@ def test_one_command_gives_a_strategy_in_its_own_module_a_table_and_figures(tmp_
     assert table.loc["own", "OBS"] == pytest.approx(tl.replay(station, tl.OBS()).mae(skip=30))
     ranks = pd.read_csv(results / "ranks.csv", index_col="strategy")["mean rank"]
     assert ranks.to_dict() == table.drop(index="malicious").rank(axis="columns").mean().to_dict()
-    assert r"Trimmed\_Mean" in (results / "league.tex").read_text()
+    latex = (results / "league.tex").read_text()
+    assert r"Trimmed\_Mean" in latex
+    assert "leaves out malicious," in latex
     assert all((results / f"{stem}.pdf").read_bytes().startswith(b"%PDF") for stem in ("league", "ranks", "budgets"))
     assert "Real panels: own." in printed(nbformat.read(results / "benchmark.ipynb", 4))
 

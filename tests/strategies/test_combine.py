@@ -29,6 +29,16 @@ def test_each_part_does_what_it_would_do_alone(name):
     assert_frame_equal(tl.replay(panel, tl.Combine(part, part)).rounds, alone.rounds)
 
 
+def test_a_selector_that_corrects_reports_in_place_does_not_reach_the_fuser():
+    class Correcting(tl.RBS):
+        def fuse(self, context, reports):
+            reports.values -= 5
+            return reports.values.mean()
+
+    run = tl.replay(panel_of({"a": [10], "b": [20]}, [0]), tl.Combine(Correcting(), tl.RBS()))
+    assert run.rounds["estimate"].tolist() == [15]
+
+
 def test_copies_and_played_combinations_start_afresh():
     panel, recipe = tl.simulate(WORLD), tl.Combine(tl.Bandit(), tl.Combine(tl.RBS(), tl.CRH()))
     first = tl.replay(panel, recipe)

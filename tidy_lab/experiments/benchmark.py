@@ -121,7 +121,7 @@ def latex_table(table: pd.DataFrame, caption: str = "", footer: pd.DataFrame | N
     ...
     """
     header = [rf"\rotatebox{{90}}{{{str(name).translate(LATEX_ESCAPES)}}}" for name in table.columns]
-    lines = [r"\begin{table}", r"\centering", rf"\caption{{{caption.translate(LATEX_ESCAPES)}}}"]
+    lines = [r"\begin{table}", r"\centering", rf"\caption{{{caption.translate(LATEX_ESCAPES)}}}\smallskip"]
     lines += [r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}{%"]
     lines += [rf"\begin{{tabular}}{{l{'r' * len(header)}}}", r"\toprule", " & ".join(["", *header]) + r" \\"]
     for part in [table] if footer is None else [table, footer[table.columns]]:

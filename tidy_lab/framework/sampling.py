@@ -51,8 +51,8 @@ def allocate(
 ) -> Ints:
     """Equation 6: how many sources to ask in each group.
 
-    When the budget covers every group (Strategy I), each gets a share in proportion to its size. Otherwise
-    (Strategy II), the most trusted groups get one query each.
+    When the budget Φ covers every group (Strategy I), a group G gets ``|G| × Φ / |N|`` queries, rounded, and at least
+    one. Otherwise (Strategy II), the most trusted groups get one query each.
 
     Parameters
     ----------
@@ -77,7 +77,7 @@ def allocate(
     if budget >= sizes.sum():
         return sizes.copy()
     weights = sizes if weights is None else np.asarray(weights) * (sizes > 0)
-    shares = weights * budget / weights.sum()
+    shares = weights * budget / weights.sum()  # Equation 6
     return _largest_remainders(shares + luck, sizes, budget)
 
 

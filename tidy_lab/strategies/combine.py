@@ -47,16 +47,16 @@ class Combine(Strategy):
 
     def fuse(self, context: Context, reports: Reports) -> float:
         for role, part in self._parts().items():
-            context.notes[role]["estimate"] = part.fuse(_seen_by(role, context), reports)
+            context.notes[role]["estimate"] = part.fuse(_seen_by(role, context), reports.copy())
         return context.notes["fuser"]["estimate"]
 
     def end_round(self, context: Context, reports: Reports) -> None:
         for role, part in self._parts().items():
-            part.end_round(_seen_by(role, context), reports)
+            part.end_round(_seen_by(role, context), reports.copy())
 
     def learn(self, context: Context, reports: Reports, truth: float) -> None:
         for role, part in self._parts().items():
-            part.learn(_seen_by(role, context), reports, truth)
+            part.learn(_seen_by(role, context), reports.copy(), truth)
 
     def sweepable(self) -> list[str]:
         """The two parts, and their own parameters."""

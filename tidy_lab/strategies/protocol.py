@@ -37,6 +37,10 @@ class Reports:
     def __len__(self) -> int:
         return len(self.sources)
 
+    def copy(self) -> "Reports":
+        """The same answers in new arrays, which can be sorted or corrected in place."""
+        return Reports(self.sources.copy(), self.values.copy())
+
 
 @dataclass(slots=True)
 class Context:

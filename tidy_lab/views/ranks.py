@@ -6,7 +6,6 @@ from matplotlib.figure import Figure
 
 from tidy_lab.experiments.ranking import Ranking
 from tidy_lab.text import plot_text
-from tidy_lab.views.theme import strategy_colours
 
 BAR_STEP = 0.45  # in lines of text
 LINE_HEIGHT = 0.25  # in inches
@@ -32,14 +31,12 @@ def plot_ranks(ranking: Ranking) -> Figure:
     first_line = BAR_STEP * len(bars) + 1
     depth = first_line + count / 2
     figure, ax = plt.subplots(figsize=(7.5, 0.7 + LINE_HEIGHT * depth), layout="constrained")
-    for place, (name, colour) in enumerate(strategy_colours(ranks.index).items()):
+    for place, (name, mean_rank) in enumerate(ranks.items()):
         on_left = place < count / 2
         line = first_line + (place if on_left else count - 1 - place)
         edge = 1 if on_left else count
-        ax.plot(
-            [ranks[name], ranks[name], edge], [0, line, line], color=colour, marker="o", markevery=[0], clip_on=False
-        )
-        label = plot_text(f" {name} ({ranks[name]:.1f}) ")
+        ax.plot([mean_rank, mean_rank, edge], [0, line, line], color="0.5", marker="o", markevery=[0], clip_on=False)
+        label = plot_text(f" {name} ({mean_rank:.1f}) ")
         ax.text(edge, line, label, ha="right" if on_left else "left", va="center")
     for level, ends in enumerate(bars, start=1):
         ax.plot(ranks.iloc[ends], [BAR_STEP * level] * 2, color="black", linewidth=3, solid_capstyle="projecting")
