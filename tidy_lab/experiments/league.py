@@ -92,7 +92,7 @@ def league(
     )
     plans = []
     for name, family in worlds.items():
-        for world in listed(f"The world {name!r}", family):
+        for world in family if isinstance(family, Sequence) else [family]:
             try:
                 plans.append((name, plan(world)))
                 _check_truths(world, skip)
