@@ -7,6 +7,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import tidy_lab as tl
 
 PACKAGE = Path(tl.__file__).parent
@@ -35,7 +37,8 @@ def test_an_edit_to_equation_1_and_then_to_8_changes_dbs_each_time(tmp_path):
         path = copy / "framework" / name
         path.write_text(path.read_text(encoding="utf-8").replace(before, after), encoding="utf-8")
         errors.append(error())
-    assert abs(errors[1] - errors[0]) > 0.01 and abs(errors[2] - errors[1]) > 0.001
+    assert errors[1] != pytest.approx(errors[0], rel=0.01)
+    assert errors[2] != pytest.approx(errors[1], rel=0.01)
 
 
 def test_dbs_calls_every_function_that_the_paper_map_gives_for_a_definition_or_an_equation():
