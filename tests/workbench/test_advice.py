@@ -110,6 +110,7 @@ def test_where_the_median_is_the_advice_there_is_no_formula():
 def test_one_of_many_copies_is_a_saving_and_no_gain():
     study = studied(panel_of(noise(100, 1) * 0.1 + 1e-4 * noise(100, 8, seed=1)))
     assert len(kept(study)) == 1 and "you can do as well for less" in words(study) and "saves 88%" in words(study)
+    assert "1 of the 8 sources in service" in words(study) and "No prices were given" in words(study)
 
 
 def test_a_short_list_spreads_over_groups():

@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import tidy_lab as tl
 from tests.workbench.invented import panel_of
 from tidy_lab.workbench.inputs import checked_budgets, checked_strategies, open_panel
 
@@ -52,3 +53,22 @@ def test_strategies_are_named_as_typed():
     assert checked_strategies("DBS, OBS") == ["DBS", "OBS"]
     with pytest.raises(ValueError, match="must be one of 'DBS'"):
         checked_strategies("dbs")
+
+
+@pytest.mark.parametrize(
+    ("name", "prices", "columns", "costs"),
+    [
+        ("price", [900, 8], {"source": "sensor"}, [900, 8]),
+        ("Cost", [900, 8], {"sensor": "source"}, [900, 8]),
+        ("Unit cost (EUR)", [900, 8], {"sources": {"source": "sensor"}}, [900, 8]),
+        ("price", ["high", "low"], {"source": "sensor"}, [1, 1]),
+        ("costume", [900, 8], {"source": "sensor"}, [1, 1]),
+    ],
+)
+def test_a_price_list_gives_the_costs_also_in_the_printed_code(name, prices, columns, costs):
+    tables = {
+        "reports": pd.DataFrame({"round": [1, 2], "a": [3.0, 4.5], "b": [3.5, 4.0]}),
+        "sources": pd.DataFrame({"sensor": ["a", "b"], name: prices}),
+    }
+    panel, origin = open_panel(**tables, columns=columns)
+    assert panel.costs.tolist() == eval(origin, {"tl": tl} | tables).costs.tolist() == costs

@@ -1,6 +1,7 @@
 """From the notebook's parameters to a panel, budgets and strategies."""
 
 import os
+import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -9,17 +10,21 @@ import numpy as np
 from tidy_lab.checks import check_choice, check_positive, parse_value
 from tidy_lab.panels.datasets import BUNDLED, load_dataset
 from tidy_lab.panels.panel import Panel
-from tidy_lab.panels.reading import read_panel
+from tidy_lab.panels.reading import list_columns, read_panel
+from tidy_lab.panels.reading.options import Options
 from tidy_lab.strategies import BUILT_IN
 
 USUAL_COUNTS = (1, 2, 3, 5, 10)
 USUAL_STRATEGIES = ("Adaptive", "DBS")
+PRICE = re.compile(r"(?<![a-z])(price|cost)s?(?![a-z])", re.IGNORECASE)
 
 
 def open_panel(
     reports: Any = None, truth: Any = None, sources: Any = None, dataset: str | None = None, **options: Any
 ) -> tuple[Panel, str]:
     """Read the files or, without any, a data set.
+
+    Without a `query_cost`, the sources' one column of numbers that is named as a price or a cost serves as that.
 
     Parameters
     ----------
@@ -49,9 +54,13 @@ def open_panel(
     if dataset not in (None, "", BUNDLED):
         raise ValueError(f"Give either files or dataset={dataset!r}, not both.")
     options = {name: _typed(value) for name, value in _given(options).items()}
+    panel = read_panel(**files, **options)
+    if "sources" in files and (price := _price_column(panel, list_columns(sources, "sources", **options))):
+        options["columns"] = _with_price(options.get("columns", {}), price)
+        panel = read_panel(**files, **options)
     arguments = [f"{kind}={_as_code(file) or kind}" for kind, file in files.items()]
     arguments += [f"{name}={value!r}" for name, value in options.items()]
-    return read_panel(**files, **options), f"tl.read_panel({', '.join(arguments)})"
+    return panel, f"tl.read_panel({', '.join(arguments)})"
 
 
 def checked_budgets(budgets: Any, panel: Panel) -> list[float]:
@@ -81,6 +90,19 @@ def as_list(given: Any) -> list[Any]:
     if given is None:
         return []
     return list(given) if isinstance(given, Iterable) else [given]
+
+
+def _price_column(panel: Panel, names: list[str]) -> str | None:
+    """The reader takes a price for a feature, and the advice would then count sources, not money."""
+    numeric = panel.sources.select_dtypes("number")
+    prices = [name for name in names if PRICE.search(name) and name.lower() in numeric]
+    return prices[0] if len(prices) == 1 and "query_cost" not in numeric else None
+
+
+def _with_price(columns: dict[str, Any], price: str) -> dict[str, Any]:
+    by_role = Options("sources", columns=columns).columns | {"query_cost": price}
+    is_by_table = any(isinstance(entry, dict) for entry in columns.values())
+    return columns | {"sources": by_role} if is_by_table else by_role
 
 
 def _given(values: dict[str, Any]) -> dict[str, Any]:
