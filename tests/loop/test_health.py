@@ -63,6 +63,20 @@ def test_two_of_three_that_fall_to_zero_do_not_outvote_the_third():
     assert faults[["source", "state"]].to_numpy().tolist() == [["a", "stuck"], ["b", "stuck"]]
 
 
+def test_a_source_that_read_zero_is_sound_from_its_first_good_report():
+    _, reports = sensors()
+    reports[BREAK:130, 0] = 0
+    assert check_panel(panel(reports))[["state", "until"]].iloc[-1].tolist() == ["stuck", 131]
+
+
+def test_a_dead_source_that_flickers_is_not_cleared():
+    _, reports = sensors()
+    reports[BREAK:, 0] = 0
+    reports[130::20, 0] = 0.1
+    faults = check_panel(panel(reports))
+    assert faults["until"][:-1].tolist() == faults["since"][1:].tolist() and pd.isna(faults["until"].iloc[-1])
+
+
 def test_a_repaired_source_is_sound_again():
     _, reports = sensors()
     reports[BREAK:130, 0] = reports[BREAK - 1, 0]

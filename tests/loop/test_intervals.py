@@ -96,3 +96,9 @@ def test_coverage_holds_at_both_ends_of_the_estimates(name):
     by_fifth = covered(rounds).groupby(pd.qcut(rounds["estimate"].rank(method="first"), 5), observed=True).mean()
     assert 0.86 <= covered(rounds).mean() <= 0.94
     assert min(by_fifth.iloc[0], by_fifth.iloc[-1]) >= 0.82
+
+
+def test_a_mistyped_first_truth_does_not_swell_the_intervals_for_long():
+    reports = {"a": list(np.random.default_rng(0).normal(20.5, 0.3, 60))}
+    clean, mistyped = (tl.replay(panel_of(reports, [first] + [20.5] * 59), tl.RBS()).rounds for first in (20.5, 205))
+    assert widths(mistyped)[20:].mean() < 1.5 * widths(clean)[20:].mean()

@@ -14,6 +14,7 @@ NORMAL_QUANTILE = 2.06  # 90% of Gaussian errors lie within this many mean error
 FEW_TRUTHS = 1  # after n truths, an interval is wider by (n + this) / n, since the mean error is itself a guess
 FADE = 0.02  # the weight of a new truth in an item's means, so that about the last 50 count
 WILD = 8.0  # a lone error counts as at most this many expected ones, for it may be a mistyped truth
+FIRST_CHECK = 3  # nothing was expected of the first error, so the next two show whether it was such a one
 # Exponentiated gradient, for the shares of the cues.
 SHARE_STEP = 0.1
 LARGEST_CUE = 4.0
@@ -92,8 +93,10 @@ class ExpectedError:
         self.n_truths += 1
         rate = max(1 / self.n_truths, FADE)
         counted = min(error, max(self._last_error, WILD * expected))
-        self._last_error = error
         self._mean_error = error if self.n_truths == 1 else self._mean_error + rate * (counted - self._mean_error)
+        if self.n_truths == FIRST_CHECK:
+            self._mean_error = min(self._mean_error, WILD * max(error, self._last_error) or math.inf)
+        self._last_error = error
         self._mean_value += rate * (guess.value - self._mean_value)
         self._mean_cues = [mean + rate * (cue - mean) for mean, cue in zip(self._mean_cues, self._cues(guess))]
 

@@ -54,10 +54,11 @@ class Peers:
         steps = abs(reports.values - self._last_value[reports.sources])
         self._note_resolution(steps)
         self.suspect[reports.sources] = False
+        was_stuck = self.stuck[reports.sources]
         trusted = ~self._check_repeats(reports, corrected, changed=steps != 0) & ~self.drifting[reports.sources]
         consensus = median(corrected[trusted] if trusted.any() else corrected)
         if len(reports) >= FEWEST_REPORTS:
-            self._check_drift(reports.sources, corrected - consensus)
+            self._check_drift(reports.sources, corrected - consensus, was_stuck)
         calm = trusted & (abs(self.lean[reports.sources]) < CALM)
         if np.count_nonzero(calm) > 1:
             self.lines.learn(reports.sources[calm], reports.values[calm], consensus)
@@ -103,12 +104,14 @@ class Peers:
                 doubted[position] = repeats.is_stuck or not (changed[position] or is_right)
         return doubted
 
-    def _check_drift(self, sources: Ints, residuals: Floats) -> None:
+    def _check_drift(self, sources: Ints, residuals: Floats, was_stuck: Bools) -> None:
         residuals = residuals / (self.lines.spread(sources) + self._rounding / REAL_MOVE + TINY)
         # In a round that is hard for everyone, as at a peak, nobody is blamed.
         residuals /= max(median(abs(residuals)), 1)
         residuals[self.lines.count[sources] < FEWEST_COMPARISONS] = 0
         self.suspect[sources] |= abs(residuals) > LARGEST_RESIDUAL
         residuals = np.minimum(np.maximum(residuals, -LARGEST_RESIDUAL), LARGEST_RESIDUAL)
-        self.lean[sources] = lean = self.lean[sources] + LEAN_RATE * (residuals - self.lean[sources])
-        self.drifting[sources] = abs(lean) > np.where(self.drifting[sources], CALM, ALARM)
+        # Once a stuck source moves again, it is judged afresh.
+        lean = np.where(was_stuck, residuals, self.lean[sources] + LEAN_RATE * (residuals - self.lean[sources]))
+        self.lean[sources] = lean
+        self.drifting[sources] = abs(lean) > np.where(self.drifting[sources] & ~was_stuck, CALM, ALARM)
