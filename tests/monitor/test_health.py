@@ -89,6 +89,17 @@ def test_the_plot_shows_estimates_intervals_truths_and_faults(ailing):
     plt.close("all")
 
 
+def test_the_plot_marks_a_fault_while_the_source_is_not_asked_until_it_is_removed():
+    monitor = tl.Monitor(["a", "b"], tl.RBS(), budget=2)
+    for round in range(1, 9):
+        monitor.ask(round, available=None if round <= 3 else ["a"])
+        monitor.tell(round, {"a": 20.0})
+        if round == 6:
+            monitor.remove_sources(["b"])
+    assert list(monitor.plot().axes[1].lines[0].get_xdata()) == [3, 4, 5, 6]
+    plt.close("all")
+
+
 def test_the_plot_shows_one_item():
     monitor = tl.Monitor(["a"], tl.RBS(), budget=1)
     with pytest.raises(ValueError, match="nothing to plot"):

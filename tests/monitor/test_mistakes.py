@@ -101,3 +101,13 @@ def test_a_historys_truth_can_be_corrected_and_withdrawn():
     monitor.reveal(2, 2.0)
     monitor.ask(3)
     assert monitor.tell(3, {"a": 0, "b": 3}).value == pytest.approx(2)  # trusts of 1/3 and 2/3
+
+
+def test_a_count_of_sources_given_as_the_budget_beside_prices_is_refused():
+    sources = pd.DataFrame({"source": ["a", "b"], "query_cost": [8, 20]})
+    with pytest.raises(ValueError, match="A budget of 2 buys nothing: the cheapest source costs 8"):
+        tl.Monitor(sources, budget=2)
+    monitor = tl.Monitor(sources, budget=8)
+    with pytest.raises(ValueError, match="buys nothing"):
+        monitor.budget = 2
+    assert monitor.ask(1) == ["a"]

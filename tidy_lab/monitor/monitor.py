@@ -16,7 +16,7 @@ from tidy_lab.monitor.journal import Journal
 from tidy_lab.monitor.labels import Entry, Question, plain, zone_of
 from tidy_lab.monitor.roster import source_rows
 from tidy_lab.monitor.store import Store
-from tidy_lab.monitor.validation import as_number, check_kind, check_order, checked_reports
+from tidy_lab.monitor.validation import as_number, check_affordable, check_kind, check_order, checked_reports
 from tidy_lab.panels.panel import Panel
 from tidy_lab.strategies import built_in
 from tidy_lab.strategies.protocol import Context, Strategy
@@ -82,6 +82,7 @@ class Monitor:
                 self._journal.record(entry)
             self.remove_sources({str(row["source"]) for row in past_rows} - {str(row["source"]) for row in rows})
         self._add_sources(rows)
+        check_affordable(budget, self._journal.state)
 
     def ask(
         self, round: Any, *, item: Any = None, available: Iterable[Any] | None = None, query: Any = None
@@ -246,6 +247,7 @@ class Monitor:
     @budget.setter
     def budget(self, budget: float) -> None:
         if (_as_stored(budget) or math.inf) != self.budget:
+            check_affordable(budget, self._journal.state)
             self._journal.record({"call": "budget", "budget": _as_stored(budget)})
 
     @property
@@ -300,7 +302,7 @@ class Monitor:
         return tables.health_table(self._journal.state)
 
     def plot(self, *, item: Any = None, last: int | None = None) -> "Figure":
-        """The estimates, intervals and truths over time, above the faults that were seen in the sources asked.
+        """The estimates, intervals and truths over time, above the faults that `health` gave in each round.
 
         Parameters
         ----------

@@ -113,8 +113,9 @@ class State:
         self.silences[question.item].note(context.index, asked, answers)
         if "estimate" not in entry:
             entry.update(zip(("estimate", "low", "high"), map(plain, told.estimate)))
-            states = {name: self.health(name, question.item).state for name in entry["reports"]}
-            entry["faults"] = {name: state for name, state in states.items() if state != SOUND.state}
+            faults = self.loop.health.of(question.item).faults
+            states = {str(self.roster.ids[number]): faults[number].state for number in sorted(faults)}
+            entry["faults"] = {name: state for name, state in states.items() if name in self.roster.staying}
 
     def _learn(self, question: Question, shelf: Shelf) -> None:
         if (told := self._told.pop(question, None)) is None:

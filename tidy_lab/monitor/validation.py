@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from tidy_lab.framework.sampling import BUDGET_SLACK
 from tidy_lab.monitor.labels import Question, is_missing, round_of
 from tidy_lab.monitor.state import State
 
@@ -25,6 +26,12 @@ def check_order(question: Question, state: State) -> None:
             f"Round {question} comes before round {round_of(state.round, state.zone)}, which was asked. "
             "Ask rounds in order; if that one was a mistake, take it back with cancel."
         )
+
+
+def check_affordable(budget: float, state: State) -> None:
+    cheapest = min((state.roster.rows[name].get("query_cost") or 1 for name in state.roster.staying), default=0)
+    if cheapest > budget * BUDGET_SLACK:
+        raise ValueError(f"A budget of {budget:g} buys nothing: the cheapest source costs {cheapest:g}.")
 
 
 def checked_reports(question: Question, reports: Any, asked: list[str], state: State) -> dict[str, float | None]:
