@@ -13,6 +13,10 @@ def _two_hours(tick, first, second):
     return [tick(monitor, 1, first), tick(monitor, 2, second), len(monitor.rounds)]
 
 
+def _on_arrays(answer, *lists):
+    return answer(*map(np.array, lists))
+
+
 EXERCISES = {
     "14.1": Value(
         15.0,
@@ -30,6 +34,7 @@ EXERCISES = {
             (([5, 5], [5, 4], [6, 5]), 1.0),
             (([0, 9, 5], [1, 1, 1], [8, 8, 8]), 1 / 3),
         ],
+        call=_on_arrays,
         hint="A truth is inside if it is at least its low end and at most its high end. Take the mean of that.",
         mistakes=[
             (lambda truths, lows, highs: np.mean(np.less_equal(truths, highs)), "A truth can also lie too low."),
@@ -47,7 +52,8 @@ EXERCISES = {
             (([7, 8, 9, 7], [7, 8, 9, 10]), False),
             (([3, 3, 3], [3, 6, 3]), True),
         ],
-        hint="Two things must both hold. `np.ptp` gives the highest value of a list less its lowest.",
+        call=_on_arrays,
+        hint="Two things must both hold. `np.ptp` gives the highest value of an array less its lowest.",
         mistakes=[
             (lambda own, peers: np.ptp(own) == 0, "That accuses every rain gauge in a dry week. Look at the peers."),
             (
