@@ -7,7 +7,7 @@ from tidy_lab.course import Choice, Code, Value
 EXERCISES = {
     "10.1": Code(
         [(([10, 12, 9, 15], 1), 3.667), (([10, 12, 9, 15], 2), 2.0), (([1, 2, 4, 8, 16], 3), 10.5)],
-        hint="Line up `truths[delay:]` with the same list without its last `delay` items.",
+        hint="Make an array. Line up `truths[delay:]` with the same array without its last `delay` items.",
         mistakes=[
             (
                 lambda truths, delay: np.mean(np.subtract(truths[delay:], truths[:-delay])),
