@@ -49,7 +49,7 @@ def as_seeds(seeds: Any) -> list[int]:
     """The seeds that are listed, or for a count n the seeds 0 to n - 1."""
     if isinstance(seeds, str) or not isinstance(seeds, Iterable):
         check_count("seeds", seeds)
-        return list(range(seeds))
+        return list(range(int(seeds)))
     listed = list(seeds)
     if not listed:
         raise ValueError("seeds needs at least one value.")

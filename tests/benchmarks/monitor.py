@@ -44,7 +44,8 @@ def fill_up(path, played):
         file.create_function("checksum", 4, checksum)
         (n_entries,) = file.execute("SELECT max(id) FROM log").fetchone()
         file.execute(
-            "CREATE TEMP TABLE waiting AS SELECT json_extract(key, '$[1]') AS round, data FROM shelf WHERE key LIKE '[%'"
+            "CREATE TEMP TABLE waiting AS "
+            "SELECT json_extract(key, '$[1]') AS round, data FROM shelf WHERE key LIKE '[%'"
         )
         for copy in range(1, OLD // played):
             shifts = {"ids": copy * n_entries, "rounds": copy * played}

@@ -41,6 +41,48 @@ def test_a_strategy_that_breaks_the_rules_is_told_so(strategy, message):
         tl.replay(PANEL, strategy, budget=2)
 
 
+class Spending(tl.RBS):
+    def select(self, context):
+        context.budget -= 2
+        return [0, 1]
+
+
+def test_a_strategy_may_count_its_budget_down_but_cannot_raise_it():
+    class Rich(tl.RBS):
+        def select(self, context):
+            context.budget = 3
+            return context.available
+
+    assert tl.replay(PANEL, Spending(), budget=2).rounds["cost"].tolist() == [2, 2]
+    with pytest.raises(ValueError, match="more than the budget of 2"):
+        tl.replay(PANEL, Rich(), budget=2)
+
+
+def test_reports_that_are_changed_in_place_stay_true_elsewhere():
+    class Correcting(tl.RBS):
+        def fuse(self, context, reports):
+            reports.values += 10
+            return reports.values.mean()
+
+        def learn(self, context, reports, truth):
+            self.learnt = reports.values.tolist()
+            reports.values += 10
+
+    run = tl.replay(PANEL, Correcting(), budget=3)
+    assert run.strategy.learnt == [1, 2, 3]
+    assert run.queries["value"].tolist() == [1, 2, 3] * 2
+
+
+def test_one_strategy_cannot_change_the_prices_for_the_next():
+    class Rescaling(tl.RBS):
+        def begin_round(self, context):
+            context.costs /= 10
+
+    with pytest.warns(RuntimeWarning, match="read-only.*Rescaling.begin_round"):
+        runs = tl.compare(PANEL, [Rescaling(), tl.RBS()], budgets=2, seeds=1)
+    assert runs["cost"].iloc[1] == 2
+
+
 def test_a_strategy_is_a_recipe():
     recipe, panel = tl.OBS(), tl.simulate(tl.Scenario.malicious(0.5, rounds=20))
     first = tl.replay(panel, recipe)

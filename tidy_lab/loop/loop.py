@@ -75,6 +75,7 @@ class Loop:
         context.available = available.copy()  # a strategy may shuffle it
         selection = self.strategy.select(context)
         context.available = available
+        context.budget = self.budget  # a strategy may count it down
         return self._checked_selection(context, selection)
 
     def tell(
@@ -90,7 +91,7 @@ class Loop:
         self._show_health(context)
         context.use_stream(FUSE)
         estimate, basis = self._estimate(context, reports, rehearsed) if len(reports) else (NO_ESTIMATE, None)
-        self.strategy.end_round(context, reports)
+        self.strategy.end_round(context, reports.copy())
         context.faulty = context.suspect = None  # views of live state, which a waiting question must not hold
         return Told(context, reports, estimate, basis, consensus)
 
@@ -100,7 +101,7 @@ class Loop:
         is_credible = self.health.of(item).accepts(told.reports, told.consensus, truth)
         if len(told.reports) and (is_credible or not self.strategy.heeds_health):
             told.context.use_stream(LEARN)
-            self.strategy.learn(told.context, told.reports, truth)
+            self.strategy.learn(told.context, told.reports.copy(), truth)
         if told.basis and is_credible and not math.isnan(told.basis.value):
             self._intervals[item].learn(told.basis, truth)
 
@@ -112,7 +113,7 @@ class Loop:
 
     def _estimate(self, context: Context, reports: Reports, rehearsed: Guess | None) -> tuple[Estimate, Guess | None]:
         bounds = self._bounds[context.item]
-        value = self._checked_estimate(context, self.strategy.fuse(context, reports))
+        value = self._checked_estimate(context, self.strategy.fuse(context, reports.copy()))
         context.estimate = value = bounds.clip(value)
         if not self._watch:
             return Estimate(value, math.nan, math.nan), None

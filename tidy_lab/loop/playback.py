@@ -67,10 +67,11 @@ def rehearse(panel: Panel, strategy: Strategy, budget: float, seed: int, rounds:
 
 
 def _populations(panel: Panel) -> Iterator[Population]:
-    # Copies, so that a strategy cannot alter the panel.
     features = panel.features[np.arange(len(panel.ids))]
     costs = panel.costs.copy()
     ids = panel.ids.to_numpy(copy=True)
+    for shared in (features.values, costs, ids):  # by all strategies of a comparison, so none may alter them
+        shared.flags.writeable = False
     n_known = panel.joined.searchsorted(np.arange(len(panel.questions)), side="right").tolist()
     present = np.empty(0, dtype=np.int64)
     for round_index, before, known in zip(panel.round_of.tolist(), [0, *n_known], n_known):
