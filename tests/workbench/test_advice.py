@@ -204,3 +204,19 @@ def test_the_gain_on_the_bundled_panel_is_found():
 def test_no_gain_is_claimed_among_the_pollsters():
     study = Study(tl.load_dataset("pollsters_538"))
     assert "Nothing beats the plain mean" in words(study) and "better" not in set(study.errors["against_mean"])
+
+
+@pytest.mark.parametrize(
+    ("spell", "value", "is_real", "left_out"),
+    [(slice(120, 200), 20, False, 80), (slice(30, 80), 0, False, 50), (slice(30, 80), 0, True, 0)],
+)
+def test_a_reference_that_stands_still_is_left_out_unless_the_sources_do_too(spell, value, is_real, left_out):
+    truths = np.random.default_rng(0).normal(20, 5, 200)
+    reference = truths.copy()
+    reference[spell] = value
+    reports = (reference if is_real else truths)[:, None] * [1, 2, 0.5] + 0.2 * noise(200, 3, seed=1)
+    study = tl.workbench.Study(
+        tl.read_panel(pd.DataFrame(reports).assign(round=range(200), truth=reference), missing=[])
+    )
+    assert study.suspects["source"].tolist() == ["(reference)"] * left_out
+    assert study.advice.split.error < 0.15

@@ -1,4 +1,4 @@
-"""Cells that look mistyped: far beyond the other errors of their column, and alone in their round."""
+"""Cells that look wrong: far beyond the other errors of their column and alone in their round, or a frozen truth."""
 
 from dataclasses import replace
 
@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from tidy_lab.framework.arrays import Floats
+from tidy_lab.loop.intervals import ROUNDING
 from tidy_lab.strategies.calibration import fit_lines
 from tidy_lab.workbench.readings import FEWEST_TRUTHS, Readings
 
@@ -21,7 +22,11 @@ def without_suspects(readings: Readings) -> tuple[Readings, pd.DataFrame]:
     expected = np.full(cells.shape, np.nan)
     if not readings.yes_or_no:
         for _, of_item in readings.by_item():
-            expected[of_item] = _expected_of_suspects(readings[of_item])
+            item = readings[of_item]
+            frozen = _expected_of_frozen_truths(item)
+            found = _expected_of_suspects(replace(item, truths=np.where(np.isnan(frozen), item.truths, np.nan)))
+            found[:, -1] = np.fmax(found[:, -1], frozen)
+            expected[of_item] = found
     rows, columns = np.nonzero(np.isfinite(expected))
     table = readings.panel.questions.iloc[readings.questions[rows]].reset_index(drop=True)
     table["source"] = np.append(readings.panel.ids, REFERENCE)[columns]
@@ -30,6 +35,22 @@ def without_suspects(readings: Readings) -> tuple[Readings, pd.DataFrame]:
     cells[rows, columns] = np.nan
     clean = replace(readings, values=cells[:, :-1], truths=cells[:, -1])
     return clean[np.isfinite(clean.values).any(axis=1)], table
+
+
+def _expected_of_frozen_truths(item: Readings) -> Floats:
+    """Where the reference long repeats one value, far from sources that match it elsewhere: their consensus."""
+    truths = pd.Series(item.truths).dropna()
+    spells = (truths.diff() != 0).cumsum()
+    is_still = truths.groupby(spells).transform("size") >= FEWEST_TRUTHS
+    moving = truths.index[~is_still]
+    if not is_still.any() or len(moving) < FEWEST_TRUTHS:
+        return np.full(len(item), np.nan)
+    lines = fit_lines(item.values[moving], item.truths[moving])
+    consensus = pd.DataFrame(lines.offset + lines.slope * item.values).median(axis="columns")
+    misses = (consensus[truths.index] - truths).abs()
+    limit = FAR * max(misses[moving].mean(), ROUNDING * truths.abs().max())
+    is_frozen = is_still & (misses.groupby(spells).transform("median") > limit)
+    return consensus[truths.index[is_frozen]].reindex(consensus.index).to_numpy()
 
 
 def _expected_of_suspects(item: Readings) -> Floats:
