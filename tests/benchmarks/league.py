@@ -28,6 +28,7 @@ TO_BEAT = {
     "m3_competition": 8.95,
     "gefs_innsbruck": 0.660,
 }
+SMALL = ["pm25_chamber", "pm10_germany", "pollsters_538", "ozone_midwest", "dft_barriers"]
 SHORT = 400  # questions; a shorter panel gets more seeds
 WORLD_SEEDS = 5
 ADAPTIVE = {"Adaptive": tl.Adaptive()}
@@ -97,8 +98,8 @@ def liars():
 def ablation():
     strategies = {"whole": tl.Adaptive()} | {part: tl.Adaptive(without=part) for part in PARTS}
     fair = {name: world for name, world in named_worlds().items() if not world.lies_one_way}
-    tables = {"real panels": on_panels(strategies, seeds=(3, 1)), "worlds": tl.league(fair, strategies, seeds=2)}
-    yield pd.DataFrame({name: geometric_mean(each.div(each["whole"], axis=0)) for name, each in tables.items()})
+    for errors in (on_panels(strategies, SMALL, seeds=(2, 1)), tl.league(fair, strategies, seeds=1)):
+        yield geometric_mean(errors.div(errors["whole"], axis=0))
 
 
 if __name__ == "__main__":

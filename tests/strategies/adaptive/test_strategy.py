@@ -202,3 +202,8 @@ def test_a_missing_value_code_does_not_spoil_later_rounds(rng, code, where):
     reports.loc[(reports["round"] == 40) & (where == "one round"), "value"] = code
     reports.loc[(reports["source"] == "s0") & (where == "one source"), "value"] = code
     assert tl.replay(tl.Panel(reports, truth), tl.Adaptive(), budget=3).rounds["error"][40:].max() < 5
+
+
+def test_in_a_crowd_it_does_not_settle_on_one_kind_of_source():
+    panel = tl.simulate(tl.Scenario.malicious(0.8, n_sources=3000, rounds=80))
+    assert tl.replay(panel, tl.Adaptive(), budget=25).mae(30) < 0.03

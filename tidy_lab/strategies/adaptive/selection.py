@@ -30,7 +30,9 @@ class Candidates(NamedTuple):
         merits = self.precision * self.hope / self.costs * np.where(self.faulty, ROUNDING, 1)
         merits[self.suspect] = merits.max(initial=0)  # or a broken source would be dropped before it is named
         ranking = (-merits).argsort()
-        best = ranking[:MOST_PAIRED]
+        # In a crowd, the top of the ranking may be all of one kind, so a sample of the rest is considered too.
+        top = MOST_PAIRED // 2
+        best = np.concatenate([ranking[:top], ranking[top :: (len(ranking) - 1) // top or 1]])
         correlations = np.minimum(correlations_among(best), SAME)
         merits = merits[best]
         costs = self.costs[best]
@@ -38,7 +40,7 @@ class Candidates(NamedTuple):
         chosen = []
         left = budget * BUDGET_SLACK
         is_open = costs <= left
-        while is_open.any():
+        while is_open.any() and len(chosen) < top:
             position = (is_open * merits * (1 - overlap) ** DIVERSITY).argmax()
             chosen.append(position)
             left -= costs[position]
@@ -47,7 +49,10 @@ class Candidates(NamedTuple):
             np.maximum(overlap, correlations[position], out=overlap, where=is_open)
         overlaps = np.zeros(len(ranking))
         overlaps[best] = overlap
-        return affordable(np.concatenate([best[chosen], ranking[MOST_PAIRED:]]), self.costs, budget), overlaps
+        team = best[chosen]
+        if len(team) == top or len(best) < len(ranking):
+            team = affordable(np.concatenate([team, ranking[~np.isin(ranking, team)]]), self.costs, budget)
+        return team, overlaps
 
     def explain(self, budget: float, chosen: Ints, overlaps: Floats) -> pd.DataFrame:
         added = self.precision * (1 - overlaps)

@@ -88,7 +88,7 @@ class Adaptive(Strategy):
         estimates, sources, weights = self._estimate_all(context, topic, reports)
         mixture = self._estimators.weights(context.item)
         item.weights = (sources, mixture @ weights)
-        estimate = mixture @ estimates
+        estimate = float(mixture @ estimates)
         pulled = estimate + item.pulls(context.index, estimate)
         context.notes.update(estimates=estimates, pulled=pulled)
         return float(self._pulls.weights(context.item) @ pulled)
@@ -166,6 +166,7 @@ class Adaptive(Strategy):
         return pd.DataFrame({"weight": weights}).rename_axis("estimator")
 
     def _appraise(self, context: Context) -> Candidates:
+        assert context.faulty is not None and context.suspect is not None
         sources = context.available
         topic = self._topic(context.item, context.query, context.n_sources)
         spreads, judged = self._knowledge.spreads(topic, sources)
@@ -187,6 +188,7 @@ class Adaptive(Strategy):
 
     def _estimate_all(self, context: Context, topic: Topic, reports: Reports) -> tuple[Floats, Ints, Floats]:
         """Each estimator's estimate, the sources that were heard, and each estimator's weights on them."""
+        assert context.faulty is not None
         spreads = self._knowledge.spreads(topic, reports.sources)[0]
         faulty = context.faulty[reports.sources]
         heard = spreads[CORRECTED].argsort(kind="stable")
