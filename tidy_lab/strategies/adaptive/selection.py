@@ -30,9 +30,10 @@ class Candidates(NamedTuple):
         merits = self.precision * self.hope / self.costs * np.where(self.faulty, ROUNDING, 1)
         merits[self.suspect] = merits.max(initial=0)  # or a broken source would be dropped before it is named
         ranking = (-merits).argsort()
-        # In a crowd, the top of the ranking may be all of one kind, so a sample of the rest is considered too.
+        best = ranking[:MOST_PAIRED]
         top = MOST_PAIRED // 2
-        best = np.concatenate([ranking[:top], ranking[top :: (len(ranking) - 1) // top or 1]])
+        if len(ranking) > 2 * MOST_PAIRED:  # the top of a crowd may be all of one kind, so sample the rest too
+            best = np.concatenate([ranking[:top], ranking[top :: len(ranking) // top]])
         correlations = np.minimum(correlations_among(best), SAME)
         merits = merits[best]
         costs = self.costs[best]
