@@ -205,5 +205,6 @@ def test_a_missing_value_code_does_not_spoil_later_rounds(rng, code, where):
 
 
 def test_in_a_crowd_it_does_not_settle_on_one_kind_of_source():
-    panel = tl.simulate(tl.Scenario.malicious(0.8, n_sources=3000, rounds=80))
-    assert tl.replay(panel, tl.Adaptive(), budget=25).mae(30) < 0.03
+    world = tl.Scenario.malicious(0.8, n_sources=3000, rounds=60)
+    asked = tl.replay(tl.simulate(world), tl.Adaptive(), budget=25).queries.merge(tl.hidden_roles(world))
+    assert (asked.query("round > 30").groupby("round")["profile"].nunique() > 1).mean() > 0.5

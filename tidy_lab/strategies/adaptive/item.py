@@ -55,7 +55,8 @@ class Item:
         errors = np.array(self._errors)
         last = truths[-1]
         usual = median(truths)
-        reach = LONGEST_PULL * np.abs(errors).mean()
+        sizes = np.abs(errors)
+        reach = LONGEST_PULL * (sizes.sum() - sizes.max()) / len(sizes)  # the largest may be of a mistyped truth
         recent_bias = errors[-RECENT:].mean()
         pulls = np.array([0, -errors[-1], -recent_bias, last - estimate, estimate - last, usual - estimate])
         levels = np.array([estimate, last, np.abs(truths[-RECENT:]).max(), last, last, usual])
