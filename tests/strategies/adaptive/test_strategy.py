@@ -6,6 +6,7 @@ import pytest
 
 import tidy_lab as tl
 from tests.support import awkward_tables, panel_of
+from tidy_lab.strategies.adaptive.selection import Candidates
 from tidy_lab.strategies.adaptive.strategy import PARTS
 
 ROUNDS = 250
@@ -204,7 +205,10 @@ def test_a_missing_value_code_does_not_spoil_later_rounds(rng, code, where):
     assert tl.replay(tl.Panel(reports, truth), tl.Adaptive(), budget=3).rounds["error"][40:].max() < 5
 
 
-def test_in_a_crowd_it_does_not_settle_on_one_kind_of_source():
-    world = tl.Scenario.malicious(0.8, n_sources=3000, rounds=60)
-    asked = tl.replay(tl.simulate(world), tl.Adaptive(), budget=25).queries.merge(tl.hidden_roles(world))
-    assert (asked.query("round > 30").groupby("round")["profile"].nunique() > 1).mean() > 0.5
+def test_in_a_crowd_it_looks_past_the_copies_at_the_top():
+    kind = np.arange(1000) // 500
+    ones = np.ones(1000)
+    nobody = np.zeros(1000, dtype=bool)
+    crowd = Candidates(np.arange(1000), np.where(kind == 0, 1.1, 1), ones, ones, faulty=nobody, suspect=nobody)
+    team, _ = crowd.choose(2, lambda positions: 1.0 * (kind[positions, None] == kind[positions]))
+    assert kind[team].tolist() == [0, 1]
