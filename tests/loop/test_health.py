@@ -145,3 +145,12 @@ def test_the_checks_only_report_for_the_papers_strategies(strategy):
     watched, unwatched = (Run(world, strategy, 10, 0, 0, watch=watch) for watch in (True, False))
     assert_frame_equal(watched.queries, unwatched.queries)
     assert watched.mae() == unwatched.mae()
+
+
+def test_with_one_query_a_round_adaptive_leaves_a_source_that_goes_dead():
+    truths, reports = sensors()
+    reports[:, 0] = truths + (reports[:, 0] - truths) / 5
+    reports[BREAK:, 0] = 0
+    run = tl.replay(panel(reports, truths[:80]), tl.Adaptive(), budget=1, warmup=80)
+    assert (run.queries["source"][-100:] == "a").mean() < 0.15 and run.queries["source"].iloc[-101] == "a"
+    assert run.health.empty

@@ -100,7 +100,8 @@ class Peers:
                 is_right = bool(is_backed or abs(corrected[position] - peers) <= self.tolerance)
                 repeats.see(value, peers, self.tolerance, is_right)
                 self.stuck[source] = repeats.is_stuck
-                self.suspect[source] = repeats.is_suspect and not (changed[position] or is_backed)
+                is_odd = repeats.is_suspect and not is_backed if len(reports) > 1 else repeats.is_first_spell
+                self.suspect[source] = is_odd and not changed[position]
                 doubted[position] = repeats.is_stuck or not (changed[position] or is_right)
         return doubted
 

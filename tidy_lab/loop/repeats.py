@@ -18,6 +18,7 @@ class Repeats:
     patience: float = LEAST_PATIENCE
     contradictions: float = 0
     count: int = 0  # of all its repeats
+    is_first_spell: bool = True
 
     @property
     def is_stuck(self) -> bool:
@@ -36,6 +37,7 @@ class Repeats:
             self.value = value
             self.anchor = peers
             self.contradictions = 0
+            self.is_first_spell = False
         elif (move := abs(peers - self.anchor)) > tolerance and not is_right:
             self.contradictions += FAR_MOVE if move > FAR_MOVE * tolerance else 1
         elif not self.is_stuck:

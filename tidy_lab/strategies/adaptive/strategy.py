@@ -174,10 +174,12 @@ class Adaptive(Strategy):
         is_blamed = luck > constants.RETRY
         variance = spreads.min(axis=0) ** 2 + is_blamed * topic.leans[sources] ** 2
         hope = np.exp(2 * self._optimism(context) / np.sqrt(judged + 1)) * (1 + _TIE_BREAK * luck)
-        faulty = is_blamed & context.faulty[sources]
-        return Candidates(
-            context.ids[sources], 1 / variance, hope, context.costs[sources], faulty, context.suspect[sources]
-        )
+        costs = context.costs[sources]
+        # Without a peer beside it, asking a suspect again would settle nothing, so it is avoided instead.
+        is_alone = context.budget < 2 * costs.min(initial=np.inf)
+        suspect = context.suspect[sources]
+        faulty = is_blamed & (context.faulty[sources] | suspect & is_alone)
+        return Candidates(context.ids[sources], 1 / variance, hope, costs, faulty, suspect & ~is_alone)
 
     def _optimism(self, context: Context) -> float:
         """Lower where few others can cover for a stranger, and once the truths that would judge it have stopped."""
