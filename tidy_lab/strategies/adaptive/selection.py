@@ -38,11 +38,11 @@ class Candidates(NamedTuple):
         merits = merits[best]
         costs = self.costs[best]
         overlap = np.zeros(len(best))
-        chosen = []
+        chosen: list[int] = []
         left = budget * BUDGET_SLACK
         is_open = costs <= left
         while is_open.any() and len(chosen) < top:
-            position = (is_open * merits * (1 - overlap) ** DIVERSITY).argmax()
+            position = int((is_open * merits * (1 - overlap) ** DIVERSITY).argmax())
             chosen.append(position)
             left -= costs[position]
             is_open[position] = False
@@ -50,7 +50,7 @@ class Candidates(NamedTuple):
             np.maximum(overlap, correlations[position], out=overlap, where=is_open)
         overlaps = np.zeros(len(ranking))
         overlaps[best] = overlap
-        team = best[chosen]
+        team: Ints = best[chosen]
         if len(team) == top or len(best) < len(ranking):
             team = affordable(np.concatenate([team, ranking[~np.isin(ranking, team)]]), self.costs, budget)
         return team, overlaps
