@@ -6,7 +6,7 @@ import numpy as np
 
 from tidy_lab.framework.arrays import Bools, Floats, Ints, grown
 from tidy_lab.loop.repeats import Repeats
-from tidy_lab.strategies.calibration import TINY, Calibration, median
+from tidy_lab.strategies.calibration import ROUNDING, TINY, Calibration, median
 from tidy_lab.strategies.protocol import Reports
 
 FEWEST_REPORTS = 3  # of two that differ, neither can be blamed
@@ -106,7 +106,8 @@ class Peers:
         return doubted
 
     def _check_drift(self, sources: Ints, residuals: Floats, was_stuck: Bools) -> None:
-        residuals = residuals / (self.lines.spread(sources) + self._rounding / REAL_MOVE + TINY)
+        spreads = self.lines.spread(sources) + self._rounding / REAL_MOVE
+        residuals = residuals / (spreads + ROUNDING * abs(residuals) + TINY)  # finite where the spread is 0
         # In a round that is hard for everyone, as at a peak, nobody is blamed.
         residuals /= max(median(abs(residuals)), 1)
         residuals[self.lines.count[sources] < FEWEST_COMPARISONS] = 0
