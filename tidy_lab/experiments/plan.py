@@ -10,7 +10,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import pandas as pd
-from joblib import Parallel, delayed, effective_n_jobs
+from joblib import Parallel, delayed
+from joblib.parallel import get_active_backend
 
 from tidy_lab.checks import as_seeds, check_budget, check_names
 from tidy_lab.experiments.metrics import WITHOUT_INTERVALS, Metric, mae, named_metrics
@@ -138,7 +139,8 @@ class Sweep:
         """
         if n_jobs is not None and (not isinstance(n_jobs, Integral) or n_jobs == 0):
             raise ValueError(f"n_jobs must be a number of workers, or -1 for one per core, not {n_jobs!r}.")
-        workers = effective_n_jobs(n_jobs)
+        backend, usual_jobs = get_active_backend()
+        workers = backend.effective_n_jobs(n_jobs or usual_jobs)  # a cluster brings its own
         if workers == 1:
             batches = (self._scoring.each(*task) for task in self._tasks(pieces=1))
         else:

@@ -23,6 +23,7 @@ def widget():
     ],
 )
 def test_the_cut_sets_the_groups_and_their_shares(widget, psi, sizes_and_quotas, rule):
+    widget.psi.value = 0.7  # wherever another test left it
     before = widget.image.value
     widget.psi.value = psi
     assert sorted(zip(np.bincount(widget.groups), widget.quotas)) == sizes_and_quotas
