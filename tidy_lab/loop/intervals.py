@@ -86,8 +86,7 @@ class ExpectedError:
         """NaN before the first truth."""
         return self._mean_error * sum(share * cue for share, cue in zip(self._shares, self._relative_cues(guess)))
 
-    def learn(self, guess: Guess, error: float) -> None:
-        expected = self.of(guess)
+    def learn(self, guess: Guess, expected: float, error: float) -> None:
         if expected > 0:
             self._learn_shares(guess, expected, error)
         self.n_truths += 1
@@ -131,20 +130,21 @@ class Interval:
         """For a new estimate. NaN before the first truth."""
         self._wait += 1
         overdue = max(self._wait - self._usual_wait, 0)
-        return self._fresh_half_width(guess) * (1 + overdue / (overdue + HALF_STALE))
+        return self._fresh_half_width(guess, self._expected.of(guess)) * (1 + overdue / (overdue + HALF_STALE))
 
     def learn(self, guess: Guess, truth: float) -> None:
         error = abs(guess.value - truth)
-        if self._expected.of(guess) > 0:
-            missed = error > self._fresh_half_width(guess)
+        expected = self._expected.of(guess)
+        if expected > 0:
+            missed = error > self._fresh_half_width(guess, expected)
             step = min(max(self._expected.n_truths**-0.5, SMALLEST_STEP), LARGEST_STEP)
             self._quantile *= math.exp(step * (missed - MISS_RATE))
             self._quantile = max(self._quantile, NORMAL_QUANTILE / WILD)  # exact estimates never miss
-        self._expected.learn(guess, error)
+        self._expected.learn(guess, expected, error)
         if self._wait:
             self._usual_wait = max(self._usual_wait * (1 - FADE), self._wait)
         self._wait = 0
 
-    def _fresh_half_width(self, guess: Guess) -> float:
+    def _fresh_half_width(self, guess: Guess, expected: float) -> float:
         doubt = 1 + FEW_TRUTHS / max(self._expected.n_truths, 1)
-        return self._quantile * doubt * self._expected.of(guess) + ROUNDING * abs(guess.value)
+        return self._quantile * doubt * expected + ROUNDING * abs(guess.value)
