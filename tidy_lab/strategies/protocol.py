@@ -12,6 +12,7 @@ from tidy_lab.framework.arrays import Bools, Floats, Ints
 from tidy_lab.framework.features import Features
 from tidy_lab.framework.sampling import affordable, best_first
 from tidy_lab.strategies.recipe import Recipe
+from tidy_lab.strategies.seeding import generator
 
 
 @dataclass(slots=True)
@@ -112,7 +113,7 @@ class Context:
         """A generator that depends only on the seed, the question and which of the strategy's methods is running."""
         if self._rng is None:
             item = [] if self.item is None else [zlib.crc32(str(self.item).encode())]
-            self._rng = np.random.default_rng([self.seed, self.index, self._stream, *item])
+            self._rng = generator(self.seed, self.index, self._stream, *item)
         return self._rng
 
     def use_stream(self, stream: int) -> None:

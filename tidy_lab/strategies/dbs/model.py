@@ -60,10 +60,13 @@ class DiversityModel:
 
     def groups_of(self, context: Context, sources: Ints) -> Ints:
         """The sources' groups, after placing those that have none by their features."""
-        newcomers = sources[self.groups[sources] == UNPLACED]
+        groups = self.groups[sources]
+        newcomers = sources[groups == UNPLACED]
+        if not len(newcomers):
+            return groups
         if self.structure is None or self.n_groups == 1:
             self.groups[newcomers] = 0
-        elif len(newcomers):
+        else:
             self.groups[newcomers] = self.structure.place(self._features[newcomers], context.rng.random())
         return self.groups[sources]
 
